@@ -1,0 +1,3 @@
+from openclaw_site.cli import main
+
+main(prog_name="openclaw-parity")

@@ -1,0 +1,1 @@
+"""The agent runtime: it acts, or says exactly why it cannot."""

@@ -1,0 +1,47 @@
+"""The base class and field types of the JSON formats."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic.alias_generators import to_camel
+
+from runtime.formats.limits import MAX_NAME_LENGTH
+
+
+def storable(text: str) -> str:
+    """Replace what neither UTF-8 nor PostgreSQL can hold: NUL and half a surrogate pair.
+
+    Both turn up in real transcripts: tools print NUL, and JavaScript cuts emoji in two.
+    """
+    return text.encode("utf-8", "replace").decode().replace("\0", "\ufffd")
+
+
+def _refuse_nul(name: str) -> str:
+    if "\0" in name:
+        raise ValueError("holds a NUL character")
+    return name
+
+
+def name_key(name: str) -> str:
+    """The form in which scenario titles and ids are compared."""
+    return name.strip().casefold()
+
+
+Text = Annotated[str, AfterValidator(storable)]
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),
+    AfterValidator(_refuse_nul),
+]
+
+
+class Record(BaseModel):
+    """Snake case in Python, camel case in files. Unknown keys are ignored."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
+    )
