@@ -1,0 +1,6 @@
+"""Reads the end of a turn: did the model stall, state a blocker, or advise `/elevated full`?"""
+
+from runtime.stalls.detector import advises_elevation, find_stall, states_blocker
+from runtime.stalls.ending import Exchange, Stall, TurnEnding
+
+__all__ = ["Exchange", "Stall", "TurnEnding", "advises_elevation", "find_stall", "states_blocker"]
