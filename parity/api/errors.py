@@ -1,0 +1,118 @@
+"""Every API error has one shape: `{"code", "detail", "errors": [{"field", "message"}]}`."""
+
+from collections.abc import Iterator, Mapping
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
+from django.http import Http404, HttpRequest, JsonResponse
+from django.urls import resolve
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import exceptions, serializers
+from rest_framework.response import Response
+from rest_framework.settings import api_settings
+
+from parity.services.errors import Conflict, Refused
+from runtime.formats.errors import InputError, LimitError
+
+_CODES = {
+    400: "invalid",
+    401: "unauthenticated",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "too_large",
+    415: "unsupported_media_type",
+    429: "rate_limited",
+    500: "server_error",
+}
+
+
+class Cause(NamedTuple):
+    field: str | None
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+
+class CauseSerializer(serializers.Serializer[Any]):
+    field = serializers.CharField(allow_null=True)
+    message = serializers.CharField()
+
+
+class ErrorSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField()
+    detail = serializers.CharField(help_text="Every cause, in one line.")
+    errors = CauseSerializer(many=True)  # type: ignore[assignment]
+
+
+def error_body(status: int, *causes: Cause) -> dict[str, Any]:
+    return {
+        "code": _CODES.get(status) or HTTPStatus(status).name.lower(),
+        "detail": " ".join(map(str, causes)),
+        "errors": [cause._asdict() for cause in causes],
+    }
+
+
+def error_response(status: int, message: str, field: str | None = None) -> JsonResponse:
+    """The same shape, for code that runs outside an API view."""
+    return JsonResponse(error_body(status, Cause(field, message)), status=status)
+
+
+def exception_handler(error: Exception, context: Mapping[str, Any]) -> Response | None:
+    explained = _explain(error, getattr(context["view"], "body_field", None))
+    if explained is None:
+        return None
+    status, causes = explained
+    response = Response(error_body(status, *causes), status, content_type="application/json")
+    if challenge := getattr(error, "auth_header", None):
+        response["WWW-Authenticate"] = challenge
+    if wait := getattr(error, "wait", None):
+        response["Retry-After"] = str(wait)
+    return response
+
+
+@csrf_exempt
+def unknown_route(request: HttpRequest) -> JsonResponse:
+    """Ends the API's routes. Redirecting to add a slash would silently drop a push's body."""
+    path = request.path_info
+    if not path.endswith("/") and resolve(f"{path}/").func is not unknown_route:
+        return error_response(404, f"No such route. Add a slash at the end: {request.path}/")
+    return error_response(404, "No such route. /api/docs/ lists them.")
+
+
+def _explain(error: Exception, body_field: str | None) -> tuple[int, list[Cause]] | None:
+    match error:
+        case Refused():
+            return 409 if isinstance(error, Conflict) else 400, [Cause(error.field, error.message)]
+        case LimitError() | RequestDataTooBig():
+            return 413, [Cause(body_field, str(error))]
+        case InputError() | SuspiciousOperation():
+            return 400, [Cause(body_field, str(error))]
+        case Http404():
+            return 404, [Cause(None, str(error) or "Not found.")]
+        case PermissionDenied():
+            return 403, [Cause(None, str(error) or "Not allowed.")]
+        case exceptions.NotAuthenticated():
+            return 401, [Cause("Authorization", "Send a project's token as “Bearer TOKEN”.")]
+        case exceptions.AuthenticationFailed():
+            return 401, [Cause("Authorization", str(error.detail))]
+        case exceptions.APIException():
+            return error.status_code, list(_causes(error.detail))
+    return None
+
+
+def _causes(detail: object, field: str | None = None) -> Iterator[Cause]:
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            if key == api_settings.NON_FIELD_ERRORS_KEY:
+                yield from _causes(inner, field)
+            else:
+                yield from _causes(inner, f"{field}.{key}" if field else str(key))
+    elif isinstance(detail, list):
+        for inner in detail:
+            yield from _causes(inner, field)
+    else:
+        yield Cause(field, str(detail))

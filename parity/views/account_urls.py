@@ -1,0 +1,5 @@
+"""Sign-in, invitations and a project's settings."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
