@@ -1,0 +1,73 @@
+"""Work that happens outside a request: waking a task, and jobs that run on a timer.
+
+The database is the record and the broker only wakes workers. A wake may be lost or repeated, so
+each task finds its work in the database, and a periodic job picks up whatever was missed.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from celery import current_app
+from django.db import transaction
+
+logger = logging.getLogger(__name__)
+
+JobT = TypeVar("JobT", bound=Callable[[], object])
+
+
+@dataclass(frozen=True)
+class PeriodicJob:
+    run: Callable[[], object]
+    seconds: float
+
+
+periodic_jobs: list[PeriodicJob] = []
+
+# Set when this worker is asked to stop: a long task should hand its work back and return.
+stopping = threading.Event()
+
+
+def every(seconds: float) -> Callable[[JobT], JobT]:
+    """Run a function in each worker, at its start and then this often, broker or no broker."""
+
+    def register(job: JobT) -> JobT:
+        periodic_jobs.append(PeriodicJob(job, seconds))
+        return job
+
+    return register
+
+
+def wake(task_name: str, *arguments: int | str) -> None:
+    """Ask for a task to run once the current transaction commits. Never raises or waits."""
+    transaction.on_commit(lambda: _sender.submit(task_name, arguments), robust=True)
+
+
+class _Sender:
+    """Talks to the broker on a thread of its own, so that no request waits for it."""
+
+    REST_SECONDS = 2.0
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="wake")
+        self._resting_until = 0.0
+
+    def submit(self, task_name: str, arguments: tuple[int | str, ...]) -> None:
+        self._thread.submit(self._send, task_name, arguments)
+
+    def _send(self, task_name: str, arguments: tuple[int | str, ...]) -> None:
+        # Dropping wakes for a moment after a failure keeps an outage from piling them up.
+        if time.monotonic() < self._resting_until:
+            return
+        try:
+            current_app.send_task(task_name, arguments, ignore_result=True)
+        except Exception as error:
+            self._resting_until = time.monotonic() + self.REST_SECONDS
+            logger.warning("The broker did not take %s; it will run later: %s", task_name, error)
+
+
+_sender = _Sender()
