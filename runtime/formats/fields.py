@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationInfo
 from pydantic.alias_generators import to_camel
 
 from runtime.formats.limits import MAX_NAME_LENGTH
+
+READING = object()
+"""The validation context for a user's file, where a NUL is refused rather than replaced."""
 
 
 def storable(text: str) -> str:
@@ -22,12 +25,16 @@ def _refuse_nul(name: str) -> str:
     return name
 
 
+def _clean_text(text: str, info: ValidationInfo) -> str:
+    return storable(_refuse_nul(text) if info.context is READING else text)
+
+
 def name_key(name: str) -> str:
     """The form in which scenario titles and ids are compared."""
     return name.strip().casefold()
 
 
-Text = Annotated[str, AfterValidator(storable)]
+Text = Annotated[str, AfterValidator(_clean_text)]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),

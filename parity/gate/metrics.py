@@ -1,0 +1,88 @@
+"""The four metrics of one side. Rates are exact fractions and weigh scenarios equally."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from fractions import Fraction
+
+from parity.gate.scores import ScenarioScores, Score
+from runtime.formats.summary import Status
+
+
+class Rate(StrEnum):
+    """The three rates. Each value is the rate's key in the verdict file."""
+
+    COMPLETION = "completionRate"
+    STOP = "unintendedStopRate"
+    VALID_CALL = "validToolCallRate"
+
+    @property
+    def label(self) -> str:
+        return {
+            Rate.COMPLETION: "completion rate",
+            Rate.STOP: "unintended-stop rate",
+            Rate.VALID_CALL: "valid-tool-call rate",
+        }[self]
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self is not Rate.STOP
+
+    def counts(self, scores: Sequence[Score]) -> tuple[int, int]:
+        """The numerator and denominator over one scenario's scores."""
+        if self is Rate.COMPLETION:
+            return sum(score.passed for score in scores), len(scores)
+        if self is Rate.STOP:
+            return sum(score.stopped for score in scores), len(scores)
+        return sum(score.valid_calls for score in scores), sum(score.calls for score in scores)
+
+
+@dataclass(frozen=True)
+class Measure:
+    rate: Fraction
+    count: int
+    out_of: int
+
+
+@dataclass(frozen=True)
+class Metrics:
+    total_scenarios: int
+    passed_scenarios: int
+    failed_scenarios: int
+    completion: Measure
+    stops: Measure
+    valid_calls: Measure
+    fake_successes: int
+    infra_trials: int
+
+    def rate(self, rate: Rate) -> Fraction:
+        measures = {
+            Rate.COMPLETION: self.completion,
+            Rate.STOP: self.stops,
+            Rate.VALID_CALL: self.valid_calls,
+        }
+        return measures[rate].rate
+
+
+def measure(rate: Rate, scenarios: Iterable[ScenarioScores]) -> Measure:
+    pairs = [pair for each in scenarios if (pair := rate.counts(each.scores))[1]]
+    total = sum((Fraction(*pair) for pair in pairs), Fraction(0))
+    return Measure(
+        rate=total / len(pairs) if pairs else Fraction(0),
+        count=sum(count for count, _ in pairs),
+        out_of=sum(out_of for _, out_of in pairs),
+    )
+
+
+def compute_metrics(scenarios: Sequence[ScenarioScores]) -> Metrics:
+    statuses = [each.status for each in scenarios]
+    return Metrics(
+        total_scenarios=len(scenarios),
+        passed_scenarios=statuses.count(Status.PASS),
+        failed_scenarios=statuses.count(Status.FAIL),
+        completion=measure(Rate.COMPLETION, scenarios),
+        stops=measure(Rate.STOP, scenarios),
+        valid_calls=measure(Rate.VALID_CALL, scenarios),
+        fake_successes=sum(fake.count for each in scenarios for fake in each.fake_successes),
+        infra_trials=sum(each.infra_trials for each in scenarios),
+    )

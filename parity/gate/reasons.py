@@ -1,0 +1,44 @@
+"""Why a verdict is not a pass."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+from parity.gate.sides import Side
+
+
+class Result(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    INCONCLUSIVE = "inconclusive"
+
+
+class Code(StrEnum):
+    """Stable: users script against these values."""
+
+    SCENARIO_MISSING = "scenario_missing"
+    SCENARIO_SKIPPED = "scenario_skipped"
+    SCENARIO_ON_ONE_SIDE = "scenario_on_one_side"
+    SCENARIO_FAILED = "scenario_failed"
+    FAKE_SUCCESS = "fake_success"
+    LOWER_COMPLETION_RATE = "lower_completion_rate"
+    HIGHER_STOP_RATE = "higher_stop_rate"
+    LOWER_VALID_CALL_RATE = "lower_valid_tool_call_rate"
+    INFRA_ONLY = "infra_only"
+    NOTHING_PASSED = "nothing_passed"
+
+
+@dataclass(frozen=True)
+class Reason:
+    code: Code
+    message: str
+    scenario: str | None = None
+    side: Side | None = None
+    """The side at fault."""
+    result: Result = Result.FAIL
+    wording_key: str = ""
+
+
+def result_of(reasons: Iterable[Reason]) -> Result:
+    found = {reason.result for reason in reasons}
+    return next((each for each in (Result.FAIL, Result.INCONCLUSIVE) if each in found), Result.PASS)

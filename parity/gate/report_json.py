@@ -1,0 +1,137 @@
+"""`qa-agentic-parity-summary.json`: every key of OpenClaw's file, and ours."""
+
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from parity.gate import phrases
+from parity.gate.comparison import Comparison, SideResults
+from parity.gate.metrics import Metrics, Rate
+from parity.gate.reasons import Reason, Result
+from parity.gate.scores import Basis, ScenarioScores
+from parity.gate.verdict import Verdict
+from runtime.formats.packs import PackScenario
+from runtime.formats.summary import Status
+
+VERDICT_FILE = "qa-agentic-parity-summary.json"
+FORMAT_VERSION = 1
+MISSING = "missing"
+BASIS_NOTES = {
+    Basis.INFERRED: (
+        "The basis is inferred: stops and fake successes are read from the wording of results, "
+        "and a tool-backed scenario that passes counts as one valid tool call."
+    ),
+    Basis.MEASURED: (
+        "The basis is measured: rates come from each trial's recorded tool calls and checks, "
+        "and weigh every scenario equally."
+    ),
+}
+SCOPE_NOTE = (
+    "A parity pass is one of five goals of a release. The others also rest on the "
+    "strict-agentic, truthfulness and lifecycle suites."
+)
+
+
+def verdict_document(verdict: Verdict, compared_at: datetime) -> dict[str, Any]:
+    comparison = verdict.comparison
+    stamp = compared_at.astimezone(UTC).isoformat(timespec="milliseconds")
+    return {
+        "formatVersion": FORMAT_VERSION,
+        "result": verdict.result.value,
+        "pass": verdict.result is Result.PASS,
+        "candidateLabel": comparison.candidate.label,
+        "baselineLabel": comparison.baseline.label,
+        "comparedAt": stamp.replace("+00:00", "Z"),
+        "pack": comparison.pack.id,
+        "packSource": comparison.choice.source.value,
+        "policy": verdict.terms.policy.value,
+        "basis": comparison.basis.value,
+        "candidateMetrics": metrics_document(comparison.candidate.metrics),
+        "baselineMetrics": metrics_document(comparison.baseline.metrics),
+        "scenarioComparisons": scenario_rows(comparison),
+        "failures": [reason.message for reason in verdict.reasons],
+        "reasons": [_reason(reason) for reason in verdict.reasons],
+        "warnings": list(verdict.warnings),
+        "notes": [comparison.choice.explanation, BASIS_NOTES[comparison.basis], SCOPE_NOTE],
+        "inputs": {side.side.value: _inputs(side) for side in comparison.sides},
+    }
+
+
+def metrics_document(metrics: Metrics) -> dict[str, Any]:
+    return {
+        "totalScenarios": metrics.total_scenarios,
+        "passedScenarios": metrics.passed_scenarios,
+        "failedScenarios": metrics.failed_scenarios,
+        Rate.COMPLETION.value: float(metrics.completion.rate),
+        "unintendedStopCount": metrics.stops.count,
+        Rate.STOP.value: float(metrics.stops.rate),
+        "validToolCallCount": metrics.valid_calls.count,
+        Rate.VALID_CALL.value: float(metrics.valid_calls.rate),
+        "fakeSuccessCount": metrics.fake_successes,
+        "toolCallCount": metrics.valid_calls.out_of,
+        "scoredTrials": metrics.completion.out_of,
+        "passedTrials": metrics.completion.count,
+        "infraTrials": metrics.infra_trials,
+    }
+
+
+def scenario_rows(comparison: Comparison) -> list[dict[str, Any]]:
+    required = {scenario.id: scenario for scenario in comparison.pack.scenarios}
+    others = {e.scenario.id: e.scenario for side in comparison.sides for e in side.outside_pack}
+    scenarios = sorted((others | required).values(), key=lambda each: each.title.casefold())
+    return [_row(comparison, scenario, scenario.id in required) for scenario in scenarios]
+
+
+def _row(comparison: Comparison, scenario: PackScenario, in_pack: bool) -> dict[str, Any]:
+    row: dict[str, Any] = {"name": scenario.title, "id": scenario.id, "inPack": in_pack}
+    for results in comparison.sides:
+        scores = results.scenarios.get(scenario.id)
+        cell = _cell(scores, comparison.basis) if scores else {"Status": MISSING}
+        row |= {f"{results.side}{key}": value for key, value in cell.items()}
+    return row
+
+
+def _cell(scores: ScenarioScores, basis: Basis) -> dict[str, Any]:
+    result = scores.telling_result
+    cell: dict[str, Any] = {"Status": scores.status.value}
+    if result.details:
+        cell["Details"] = result.details
+    cell["Trials"] = {
+        "scored": len(scores.scores),
+        "passed": scores.passed,
+        "infra": scores.infra_trials,
+        "fakeSuccesses": sum(fake.count for fake in scores.fake_successes),
+    }
+    matches = [
+        {"kind": "suspect", **asdict(fake.match), "wordingKey": fake.wording_key}
+        for fake in dict.fromkeys(scores.fake_successes)
+        if fake.match
+    ]
+    read_for_stops = basis is Basis.INFERRED and scores.status in (Status.FAIL, Status.SKIP)
+    if read_for_stops and (stop := phrases.find(phrases.STOP, result.text)):
+        matches.append({"kind": "stop", **asdict(stop)})
+    if matches:
+        cell["Matches"] = matches
+    return cell
+
+
+def _reason(reason: Reason) -> dict[str, Any]:
+    return {
+        "code": reason.code.value,
+        "scenario": reason.scenario,
+        "side": reason.side and reason.side.value,
+        "result": reason.result.value,
+        "message": reason.message,
+    }
+
+
+def _inputs(results: SideResults) -> list[dict[str, str]]:
+    return [
+        {
+            "file": file.name,
+            "sha256": file.sha256,
+            "model": file.summary.run.model,
+            "mode": file.mode.value,
+        }
+        for file in results.files
+    ]

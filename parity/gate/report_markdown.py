@@ -1,0 +1,96 @@
+"""`qa-agentic-parity-report.md`, written from the verdict file so that the two cannot differ."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from parity.gate import markdown
+from parity.gate.metrics import Rate
+from parity.gate.reasons import Result
+from parity.gate.sides import Side
+from parity.gate.words import percent, shorten
+from runtime.formats.summary import Mode, Status
+
+REPORT_FILE = "qa-agentic-parity-report.md"
+DETAILS_LENGTH = 300
+_MARKS = {"pass": "✓", "fail": "✗"}
+_HEADLINES = {
+    Result.PASS: "{candidate} holds up against {baseline}.",
+    Result.FAIL: "{candidate} does not reach parity with {baseline}.",
+    Result.INCONCLUSIVE: "The evidence cannot yet tell {candidate} from {baseline}.",
+}
+
+Document = Mapping[str, Any]
+
+
+def headline(document: Document) -> str:
+    template = _HEADLINES[Result(document["result"])]
+    return template.format(candidate=document["candidateLabel"], baseline=document["baselineLabel"])
+
+
+def rests_on_mock(document: Document) -> bool:
+    return any(file["mode"] == Mode.MOCK for side in Side for file in document["inputs"][side])
+
+
+def render_report(document: Document) -> str:
+    return "\n\n".join(_blocks(document)) + "\n"
+
+
+def _blocks(document: Document) -> Iterator[str]:
+    mock = " (mock run)" if rests_on_mock(document) else ""
+    yield f"# Parity verdict: {document['result']}{mock}"
+    yield markdown.escape(headline(document))
+    yield markdown.escape(
+        f"Pack {document['pack']} · policy {document['policy']} · {document['basis']} basis · "
+        f"compared at {document['comparedAt']}"
+    )
+    why = "Failures" if document["result"] == Result.FAIL else "Why it is undecided"
+    yield from _section(why, document["failures"])
+    yield from _section("Warnings", document["warnings"])
+
+    sides = [f"{side.title()}: {document[f'{side}Label']}" for side in Side]
+    yield "## Metrics"
+    yield markdown.table(["Metric", *sides], _metric_rows(document))
+    yield "## Scenarios"
+    rows = document["scenarioComparisons"]
+    yield markdown.table(["Scenario", "Candidate", "Baseline"], map(_scenario_row, rows))
+    yield from _section("Details", [line for row in rows for line in _details(row)])
+    inputs = [
+        f"{side.title()}: {file['file']}, SHA-256 {file['sha256']}"
+        for side in Side
+        for file in document["inputs"][side]
+    ]
+    yield from _section("Notes", [*document["notes"], *inputs])
+
+
+def _section(title: str, items: list[str]) -> Iterator[str]:
+    if items:
+        yield f"## {title}"
+        yield markdown.bullets(items)
+
+
+def _metric_rows(document: Document) -> Iterator[list[str]]:
+    metrics = [document[f"{side}Metrics"] for side in Side]
+    for rate in Rate:
+        yield [rate.label.capitalize(), *(percent(each[rate]) for each in metrics)]
+    yield ["Fake-success count", *(str(each["fakeSuccessCount"]) for each in metrics)]
+
+
+def _scenario_row(row: Document) -> list[str]:
+    cells = [row["name"] + ("" if row["inPack"] else " (not scored)")]
+    for side in Side:
+        status, trials = row[f"{side}Status"], row.get(f"{side}Trials")
+        cell = f"{_MARKS.get(status, '–')} {status}"
+        if trials and trials["scored"] > 1:
+            cell += f" ({trials['passed']} of {trials['scored']} passed)"
+        cells.append(cell)
+    return cells
+
+
+def _details(row: Document) -> Iterator[str]:
+    for side in Side:
+        where = f"{row['name']}, {side}"
+        if row[f"{side}Status"] != Status.PASS and (details := row.get(f"{side}Details")):
+            yield f"{where}: {shorten(details, DETAILS_LENGTH)}"
+        for match in row.get(f"{side}Matches", ()):
+            context = f"{match['before']}{match['words']}{match['after']}"
+            yield f'{where}: {match["kind"]} phrase "{match["words"]}" in "{context}"'
