@@ -1,0 +1,138 @@
+"""The strict-agentic contract: decides whether a reply ends the turn or earns a steer."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from runtime.failures import Failure, FailureKind
+from runtime.ledger import CallRecord, Outcome
+from runtime.messages import AssistantMessage
+from runtime.stalls import Exchange, Stall, TurnEnding, find_stall, states_blocker
+from runtime.tools.plan import UPDATE_PLAN, open_steps
+from runtime.turns import Ending, Reason
+
+MAX_STEERS = 2
+# Plan updates in a row, with no other call between them, that amount to a stall.
+MAX_IDLE_PLANS = 2
+MAX_PLANS = 6
+
+
+class Contract(StrEnum):
+    DEFAULT = "default"
+    STRICT_AGENTIC = "strict-agentic"
+
+
+_SIGNALS = {
+    "finished": Reason.FINISHED,
+    "needs-input": Reason.NEEDS_INPUT,
+    "blocked": Reason.STATED_BLOCKER,
+}
+_MARK = rf"[*`]*\[({'|'.join(_SIGNALS)})\][*`]*"
+_SIGNAL = re.compile(rf"\A{_MARK}[:.]?|(?<![*`]){_MARK}\.?\Z", re.IGNORECASE)
+
+
+def read_signal(reply: str) -> tuple[Reason | None, str]:
+    """The mark that opens or closes a reply to a steer, and the reply without it."""
+    found = _SIGNAL.search(reply)
+    if found is None:
+        return None, reply
+    rest = reply[: found.start()] + reply[found.end() :]
+    return _SIGNALS[(found[1] or found[2]).lower()], rest.strip()
+
+
+def is_work(call: CallRecord) -> bool:
+    return call.valid and call.name != UPDATE_PLAN.name
+
+
+@dataclass(frozen=True, slots=True)
+class _Doubted:
+    """The reply that was steered, and how many calls had been made by then."""
+
+    reply: str
+    stall: Stall
+    calls: int
+
+
+class Referee:
+    """Holds one turn to its contract. Its methods return the ending, or the stall to steer."""
+
+    def __init__(self, contract: Contract, prompt: str, history: Sequence[Exchange]) -> None:
+        self._strict = contract is Contract.STRICT_AGENTIC
+        self._prompt = prompt
+        self._history = tuple(history)
+        self._doubted: list[_Doubted] = []
+
+    def after_calls(self, calls: Sequence[CallRecord]) -> Ending | Stall | None:
+        """Catch a model that only goes on updating its plan."""
+        plans = idle = 0
+        for call in reversed(self._since_steer(calls)):
+            if call.name != UPDATE_PLAN.name:
+                break
+            plans += 1
+            idle += call.valid and not call.ok
+        if idle < MAX_IDLE_PLANS and plans < MAX_PLANS:
+            return None
+        return self._steer(_Doubted("", Stall.PLAN, len(calls)))
+
+    def after_reply(self, message: AssistantMessage, calls: Sequence[CallRecord]) -> Ending | Stall:
+        reply, signal = message.text.strip(), None
+        if self._doubted:
+            signal, reply = read_signal(reply)
+        if signal is Reason.NEEDS_INPUT:
+            return Ending(signal, reply or self._doubted[-1].reply)
+        if signal is Reason.STATED_BLOCKER:
+            return _blocked(reply or self._doubted[-1].reply, calls)
+        if reply and (stall := self._find_stall(reply, message, calls)):
+            if not self._strict:
+                return Ending(Reason.FINISHED, reply, stalled=True)
+            return self._steer(_Doubted(reply, stall, len(calls)))
+        if signal is None and states_blocker(reply):
+            return _blocked(reply, calls)
+        return Ending(Reason.FINISHED, self._with_original(reply, calls))
+
+    def _since_steer(self, calls: Sequence[CallRecord]) -> Sequence[CallRecord]:
+        return calls[self._doubted[-1].calls :] if self._doubted else calls
+
+    def _find_stall(
+        self, reply: str, message: AssistantMessage, calls: Sequence[CallRecord]
+    ) -> Stall | None:
+        recent = self._since_steer(calls)
+        if self._doubted and self._doubted[-1].reply == reply and not any(map(is_work, recent)):
+            return self._doubted[-1].stall
+        # An open plan earns one steer. After that, only a fresh update counts against the model.
+        plans = [c.arguments for c in recent if c.valid and c.name == UPDATE_PLAN.name]
+        plan = plans[-1]["plan"] if plans and not isinstance(plans[-1], str) else ()
+        return find_stall(
+            TurnEnding(
+                prompt=self._prompt,
+                reply=reply,
+                history=self._history,
+                tools=tuple(call.name for call in calls if call.valid),
+                plan_open=open_steps(plan) > 0,
+                phase=message.phase,
+            )
+        )
+
+    def _steer(self, doubted: _Doubted) -> Ending | Stall:
+        if not self._strict or len(self._doubted) >= MAX_STEERS:
+            return Ending(Reason.PLAN_ONLY, doubted.reply or None, stalled=True)
+        self._doubted.append(doubted)
+        return doubted.stall
+
+    def _with_original(self, reply: str, calls: Sequence[CallRecord]) -> str:
+        """A steer that led to no work may have been a false alarm, so what it doubted is kept."""
+        idle = (d.reply for d in self._doubted if not any(map(is_work, calls[d.calls :])))
+        original = next(filter(None, idle), "")
+        if original in reply:
+            return reply
+        return original if reply in original else f"{original}\n\n{reply}"
+
+
+def _blocked(reply: str, calls: Sequence[CallRecord]) -> Ending:
+    """Where the runtime's own refusal is what stopped the model, name that as the cause."""
+    last = next(filter(is_work, reversed(calls)), None)
+    if last is None or last.outcome is not Outcome.DENIED:
+        return Ending(Reason.STATED_BLOCKER, reply)
+    failure = Failure.of(FailureKind.SANDBOX_BLOCKED, last.output)
+    return Ending(Reason.PERMISSION_DENIED, reply, failure)

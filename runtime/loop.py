@@ -1,0 +1,210 @@
+"""One turn: call the model, run its tools, and go round until something ends it."""
+
+from dataclasses import dataclass, replace
+
+from runtime import compaction, prompts
+from runtime.budget import Budget
+from runtime.contract import Contract, Referee
+from runtime.failures import Failure, FailureKind, Overflow, ProviderError
+from runtime.journal import MessageAdded
+from runtime.ledger import CallRecord
+from runtime.messages import Model, Request, Response, StopReason, Usage, UserMessage
+from runtime.session import Session
+from runtime.stalls import Stall
+from runtime.toolbox import Toolbox
+from runtime.tools.base import ToolContext
+from runtime.turns import Ending, Event, Reason, Retried, Said, Steered, TurnEnded
+
+MAX_UNUSABLE_RETRIES = 2
+MAX_LOWERINGS = 2
+# Assumed, for sizing a summary, where neither the model nor an overflow has given a figure.
+USUAL_WINDOW = 32_000
+MIN_WINDOW = 2_000
+MIN_OUTPUT_LIMIT = 1_000
+
+
+@dataclass(slots=True)
+class Limits:
+    """What is known of the current model's limits. An overflow corrects them."""
+
+    window: int | None
+    output_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Setup:
+    model: Model
+    limits: Limits
+    system: str
+    toolbox: Toolbox
+    context: ToolContext
+    contract: Contract
+    budget: Budget
+    compact_after_mutation: bool
+
+
+class Loop:
+    """Its `events`, `usage` and `last_words` hold whatever happened, however `run` is left."""
+
+    def __init__(self, setup: Setup, session: Session, request: UserMessage) -> None:
+        self.events: list[Event] = []
+        self.usage = Usage()
+        self.last_words = ""
+        self._setup = setup
+        self._session = session
+        self._request = request
+        self._referee = Referee(setup.contract, request.text, session.exchanges)
+        self._first_call = len(session.ledger)
+        self._calls_noted = 0
+        self._steps = 0
+        self._unusable = 0
+        self._compactions = 0
+        self._compaction_due = setup.compact_after_mutation
+
+    async def run(self) -> Ending:
+        self._session.record(MessageAdded(self._request))
+        try:
+            while True:
+                match await self._step():
+                    case Ending() as ending:
+                        return ending
+                    case Stall() as stall:
+                        self.events.append(Steered(stall.value, prompts.STEER))
+                        self._session.record(MessageAdded(UserMessage(prompts.STEER)))
+        except TurnEnded as end:
+            return end.ending
+        finally:
+            self._setup.toolbox.settle(self._session)
+            self._note_calls()
+
+    @property
+    def _calls(self) -> list[CallRecord]:
+        return self._session.ledger[self._first_call :]
+
+    def _note_calls(self) -> None:
+        calls = self._calls
+        self.events += calls[self._calls_noted :]
+        self._calls_noted = len(calls)
+
+    def _spend(self, usage: Usage) -> None:
+        self.usage += usage
+
+    async def _step(self) -> Ending | Stall | None:
+        self._check_budget()
+        await self._make_room()
+        response = await self._ask()
+        message, stop = response.message, response.stop
+        if words := message.text.strip():
+            self.events.append(Said(words))
+            self.last_words = words
+        if stop is StopReason.REFUSAL:
+            failure = Failure.of(FailureKind.CONTENT_FILTER, words or "The model refused.")
+            return Ending(Reason.PROVIDER_FAILURE, failure=failure)
+        if stop is StopReason.TRUNCATED:
+            return self._retry(Reason.TRUNCATED_OUTPUT, prompts.AFTER_TRUNCATED)
+        if not (words or message.tool_calls or stop is StopReason.PAUSED):
+            return self._retry(Reason.EMPTY_OUTPUT, prompts.AFTER_EMPTY)
+        self._unusable = 0
+        tokens = response.usage.input_tokens + response.usage.output_tokens
+        self._session.record(MessageAdded(message, tokens))
+        if message.tool_calls:
+            for call in message.tool_calls:
+                await self._setup.toolbox.run(call, self._session, self._tool_context())
+            self._note_calls()
+            return self._referee.after_calls(self._calls)
+        if stop is StopReason.PAUSED:
+            return None
+        return self._referee.after_reply(message, self._calls)
+
+    def _check_budget(self) -> None:
+        budget = self._setup.budget
+        if self._steps >= budget.steps:
+            raise TurnEnded(Reason.STEP_BUDGET)
+        spent = self.usage.input_tokens + self.usage.output_tokens
+        if budget.tokens is not None and spent >= budget.tokens:
+            raise TurnEnded(Reason.TOKEN_BUDGET)
+        self._steps += 1
+
+    def _tool_context(self) -> ToolContext:
+        """One result may take about a quarter of the window: a character for each token."""
+        context, window = self._setup.context, self._setup.limits.window
+        if window is None or window >= context.output_limit:
+            return context
+        return replace(context, output_limit=max(window, MIN_OUTPUT_LIMIT))
+
+    def _retry(self, reason: Reason, nudge: str) -> Ending | None:
+        """An unusable reply stays out of the history, so none of its calls can ever run."""
+        if self._unusable >= MAX_UNUSABLE_RETRIES:
+            return Ending(reason)
+        if not self._unusable:
+            self._session.record(MessageAdded(UserMessage(nudge)))
+        self._unusable += 1
+        self.events.append(Retried(nudge))
+        return None
+
+    async def _ask(self) -> Response:
+        setup, lowered, shrunk = self._setup, 0, False
+        while True:
+            messages = tuple(self._session.messages)
+            request = Request(
+                setup.system, messages, setup.toolbox.specs, setup.limits.output_tokens
+            )
+            try:
+                response = await setup.model.complete(request)
+            except ProviderError as error:
+                if error.overflow is None:
+                    raise TurnEnded(Reason.PROVIDER_FAILURE, error.failure) from error
+                if lowered < MAX_LOWERINGS and self._lower_reservation(error.overflow):
+                    lowered += 1
+                else:
+                    await self._shrink(error.overflow, error.failure, again=shrunk)
+                    shrunk = True
+            else:
+                self._spend(response.usage)
+                return response
+
+    def _lower_reservation(self, overflow: Overflow) -> bool:
+        limits, room = self._setup.limits, overflow.output_room
+        if room is None or room >= (limits.output_tokens or room + 1):
+            return False
+        limits.output_tokens = room
+        self.events.append(Retried(f"The output reservation was lowered to {room:,} tokens."))
+        return True
+
+    async def _shrink(self, overflow: Overflow, failure: Failure, *, again: bool) -> None:
+        limits, messages = self._setup.limits, self._session.messages
+        limits.window = overflow.limit or limits.window
+        if len(messages) == 1:  # The request alone is too much, so resuming would not help.
+            raise TurnEnded(Reason.PROVIDER_FAILURE, failure)
+        if self._compactions >= self._setup.budget.compactions:
+            raise TurnEnded(Reason.COMPACTION_FAILED, failure)
+        refused = compaction.estimate_tokens(messages)
+        window = overflow.limit or max(refused, MIN_WINDOW)
+        await self._compact(window, 0 if again else int(min(window, refused) * compaction.KEPT))
+
+    async def _make_room(self) -> None:
+        window = self._setup.limits.window
+        if self._compaction_due and any(call.mutating and call.ok for call in self._calls):
+            self._compaction_due = False
+            await self._compact(window or USUAL_WINDOW, kept_tokens=0)
+        elif (
+            window is not None
+            and len(self._session.messages) > 1
+            and self._compactions < self._setup.budget.compactions
+            and compaction.near_limit(self._session, window)
+        ):
+            await self._compact(window, int(window * compaction.KEPT))
+
+    async def _compact(self, window: int, kept_tokens: int) -> None:
+        self._compactions += 1
+        event = await compaction.compact(
+            self._session,
+            self._setup.model,
+            self._request,
+            window=window,
+            kept_tokens=kept_tokens,
+            seconds=self._setup.budget.compaction_seconds,
+            spend=self._spend,
+        )
+        self.events.append(event)
+        self._setup.limits.output_tokens = None  # There is room again.

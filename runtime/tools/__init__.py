@@ -1,0 +1,1 @@
+"""The built-in tools, the sandbox that confines them, and their schemas."""
