@@ -1,0 +1,79 @@
+"""The components that every page shares."""
+
+from datetime import datetime, timedelta
+
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.text import capfirst
+from django.utils.timesince import timesince, timeuntil
+
+register = template.Library()
+
+# app.css gives each look its own shape as well as a colour.
+_WORDS_OF_LOOK = {
+    "good": "ready pass passed met green ok active",
+    "bad": "blocked fail failed red down",
+    "waiting": "waiting queued",
+    "unsure": "inconclusive flaky paused",
+    "warning": "infra errored abandoned expired degraded",
+    "waived": "waived dismissed",
+    "running": "running",
+    "done": "finished completed",
+    "skipped": "skip skipped",
+    "void": "void cancelled withdrawn revoked",
+}
+_LOOK_OF_WORD = {word: look for look, words in _WORDS_OF_LOOK.items() for word in words.split()}
+
+
+@register.filter
+def look(status: object) -> str:
+    return _LOOK_OF_WORD.get(str(status), "missing")
+
+
+@register.simple_tag
+def pill(status: object, label: str = "") -> str:
+    """A status as a word and a shape, never as colour alone."""
+    word = label or capfirst(str(status or "missing").replace("_", " "))
+    return format_html('<span class="pill is-{}">{}</span>', look(status), word)
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """Relative within a week, a date beyond it; the exact time shows on hover."""
+    if moment is None:
+        return ""
+    age = timezone.now() - moment
+    if abs(age) > timedelta(days=7):
+        text = dateformat.format(moment, "j M Y")
+    elif abs(age) < timedelta(minutes=1):
+        text = "just now"
+    elif age > timedelta(0):
+        text = f"{timesince(moment, depth=1)} ago"
+    else:
+        text = f"in {timeuntil(moment, depth=1)}"
+    exact = dateformat.format(moment, "j M Y, H:i T")
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, text)
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, label: str, url: str, *under: str) -> str:
+    """Marked as current on its own page, and on those under it whose paths go on with `under`."""
+    if not url:
+        return ""
+    path = context["request"].path
+    if path == url or path.startswith(tuple(url + rest for rest in under)):
+        return format_html('<a href="{}" aria-current="page">{}</a>', url, label)
+    return format_html('<a href="{}">{}</a>', url, label)
+
+
+@register.simple_block_tag
+def command(content: SafeString) -> str:
+    """Text to paste into a terminal, with a button that copies it."""
+    return format_html(
+        '<div class="command"><pre>{}</pre>'
+        '<button type="button" class="button small" data-copy aria-live="polite">Copy</button>'
+        "</div>",
+        SafeString(content.strip()),
+    )
