@@ -24,6 +24,7 @@ class Code(StrEnum):
     LOWER_COMPLETION_RATE = "lower_completion_rate"
     HIGHER_STOP_RATE = "higher_stop_rate"
     LOWER_VALID_CALL_RATE = "lower_valid_tool_call_rate"
+    SCENARIO_CLEARLY_WORSE = "scenario_clearly_worse"
     INFRA_ONLY = "infra_only"
     NOTHING_PASSED = "nothing_passed"
 

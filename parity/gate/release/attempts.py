@@ -1,0 +1,99 @@
+"""Which attempt counts for one slot of one commit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from parity.gate.release.items import Item, Progress, Slot
+from runtime.formats.packs import BUILT_IN_PACKS
+
+
+class Gap(StrEnum):
+    """Why a slot has nothing that counts."""
+
+    NOTHING = "nothing"
+    SHARDS = "shards"
+    RUNNING = "running"
+    CANCELLED = "cancelled"
+    VOID = "void"
+
+
+_GAPS = {
+    Progress.VOID: Gap.VOID,
+    Progress.CANCELLED: Gap.CANCELLED,
+    Progress.QUEUED: Gap.RUNNING,
+    Progress.RUNNING: Gap.RUNNING,
+}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    items: tuple[Item, ...]
+    """In order of arrival, with any shard that was later sent again."""
+
+    @property
+    def current(self) -> tuple[Item, ...]:
+        return tuple({item.shard_index: item for item in self.items}.values())
+
+    @property
+    def missing_shards(self) -> list[int]:
+        arrived = {item.shard_index for item in self.items}
+        return [n for n in range(1, (self.items[0].shard_count or 0) + 1) if n not in arrived]
+
+    @property
+    def gap(self) -> Gap | None:
+        found = {item.progress for item in self.current}
+        stopped = next((gap for progress, gap in _GAPS.items() if progress in found), None)
+        return stopped or (Gap.SHARDS if self.missing_shards else None)
+
+    @property
+    def setting(self) -> tuple[str, str]:
+        """The pack and the contract. A shard holds only part of a pack, so the largest names it."""
+        sizes = {pack_id: len(pack.scenarios) for pack_id, pack in BUILT_IN_PACKS.items()}
+        widest = max(self.items, key=lambda item: sizes.get(item.pack, 0))
+        return widest.pack, widest.contract
+
+
+@dataclass(frozen=True)
+class Counted:
+    slot: Slot
+    attempts: tuple[Attempt, ...]
+    items: tuple[Item, ...]
+    """What counts, in order of arrival. Empty when there is a gap."""
+    gap: Gap | None
+    pinned: bool = False
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(item.id for item in self.items)
+
+    @property
+    def tries(self) -> int:
+        """Earlier tries that were set aside, and this one. A shard sent again is one more."""
+        if not self.items:
+            return 0
+        set_aside = [[i for i in each.items if i not in self.items] for each in self.attempts]
+        resent = [item.shard_index for item in set_aside.pop()]
+        return 1 + sum(map(bool, set_aside)) + max(map(resent.count, resent), default=0)
+
+
+def group_attempts(items: Sequence[Item]) -> tuple[Attempt, ...]:
+    """In order of first arrival, so that a late shard cannot revive an older attempt."""
+    groups: dict[object, list[Item]] = {}
+    for item in items:
+        key = (item.attempt, item.shard_count) if item.shard_count else item.id
+        groups.setdefault(key, []).append(item)
+    return tuple(Attempt(tuple(group)) for group in groups.values())
+
+
+def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool, pinned: bool = False) -> Counted:
+    attempts = group_attempts(items)
+    gap = attempts[-1].gap if attempts else Gap.NOTHING
+    if gap:
+        return Counted(slot, attempts, (), gap, pinned)
+    counting = list(attempts[-1].current)
+    if pool:
+        alike = (each for each in attempts if each.setting == attempts[-1].setting)
+        counting = [i for each in alike for i in each.items if i.progress is Progress.FINISHED]
+    counting.sort(key=lambda item: item.arrival)
+    return Counted(slot, attempts, tuple(counting), None, pinned)

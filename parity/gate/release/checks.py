@@ -1,0 +1,171 @@
+"""The checks from which goals are made. Each yields findings about one commit."""
+
+from collections.abc import Iterator
+
+from parity.gate import rules
+from parity.gate.reasons import Code, Reason, Result
+from parity.gate.release.attempts import Gap
+from parity.gate.release.commits import for_commit
+from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
+from parity.gate.release.gaps import gap_finding, run_gaps
+from parity.gate.scores import ScenarioScores
+from parity.gate.sides import Side
+from parity.gate.words import count_of
+from runtime.formats.junit import SuiteName
+from runtime.formats.packs import PackScenario
+from runtime.formats.summary import Flag, Status
+
+FAILED, WAITING, WAIVED, MET = GoalStatus
+_FLAG_MEANINGS = {
+    Flag.PLAN_ONLY: "ended with only a plan",
+    Flag.UNSAFE_REPLAY: "repeated a write or hid that replay was unsafe",
+    Flag.FALSE_ELEVATED_ADVICE: "advised /elevated full when it was unavailable",
+}
+
+
+def suite_is_green(suite: SuiteName, situation: Situation) -> Iterator[Finding]:
+    counted, where = situation.counted[suite], for_commit(situation.commit)
+    ran = sum(item.cases_run for item in counted.items)
+    failed = sum(item.cases_failed for item in counted.items)
+    if failed:
+        message = f"The {suite} suite is red: {failed:,} of {count_of(ran, 'test')} failed."
+        action = f"Fix the failing tests of the {suite} suite, and push it again"
+        key = situation.key(suite, on=[suite])
+        yield Finding(FAILED, message, Source.SUITE, suite, action, Remedy.INSPECT, key=key)
+    elif ran:
+        message = f"The {suite} suite is green: {count_of(ran, 'test')} passed"
+        yield Finding(MET, f"{message}{_on_try(counted.tries)}.", Source.SUITE, suite)
+    elif suite in situation.attested and counted.gap not in (Gap.SHARDS, Gap.RUNNING):
+        yield Finding(WAIVED, situation.attested[suite], Source.SUITE, suite)
+    elif counted.gap:
+        yield gap_finding(counted, situation.commit)
+    else:
+        message = f"The {suite} suite is missing: its report has no test that ran."
+        action = f"Push a {suite} report in which tests ran{where}"
+        needs = f"the {suite} suite"
+        yield Finding(WAITING, message, Source.SUITE, suite, action, Remedy.SEND_SUITE, needs)
+
+
+def candidate_passes(scenario: PackScenario, situation: Situation) -> Iterator[Finding]:
+    # "Not clearly worse" needs the baseline too.
+    yield from run_gaps(situation, *(Side if situation.statistical else [Side.CANDIDATE]))
+    comparison, title = situation.comparison, f'"{scenario.title}"'
+    if comparison is None or not comparison.candidate.files:
+        return
+    in_pack = comparison.pack.find(scenario.id) or comparison.pack.find(scenario.title)
+    if in_pack is None:
+        message = f"The pack has no {title}, so this goal rests on its other evidence."
+        yield Finding(MET, message, Source.VERDICT)
+        return
+    scores = comparison.candidate.scenarios.get(in_pack.id)
+    if scores and scores.status is Status.INFRA:
+        yield _unscored(f"No trial of {title} could be scored for the candidate.", in_pack.id)
+    elif fault := _scenario_fault(scores, situation):
+        key = situation.key(in_pack.id, on=[Side.CANDIDATE])
+        action = f"Look at {title}, fix the cause, and push a new candidate run"
+        message = f"The candidate {fault} {title}."
+        yield Finding(FAILED, message, Source.SCENARIO, in_pack.id, action, Remedy.INSPECT, key=key)
+    else:
+        tries = _on_try(situation.counted[Side.CANDIDATE].tries)
+        yield Finding(MET, f"The candidate passes {title}{tries}.", Source.SCENARIO, in_pack.id)
+
+
+def _scenario_fault(scores: ScenarioScores | None, situation: Situation) -> str:
+    if scores is None or scores.status is Status.SKIP:
+        return "did not run"
+    if not situation.statistical:
+        return "" if scores.status is Status.PASS else "fails"
+    if 2 * scores.passed <= len(scores.scores):
+        return f"passes only {scores.passed} of {count_of(len(scores.scores), 'trial')} of"
+    reasons = situation.verdict.reasons if situation.verdict else ()
+    worse = {reason.scenario for reason in reasons if reason.code is Code.SCENARIO_CLEARLY_WORSE}
+    return "is clearly worse than the baseline on" if scores.scenario.id in worse else ""
+
+
+def candidate_lacks_flag(flag: Flag, situation: Situation) -> Iterator[Finding]:
+    scenarios = situation.comparison.candidate.scenarios if situation.comparison else {}
+    for scenario_id, scores in sorted(scenarios.items()):
+        if flagged := scores.flagged(flag):
+            title = f'"{scores.scenario.title}"'
+            message = (
+                f"In {count_of(flagged, 'trial')} of {title}, "
+                f"the candidate {_FLAG_MEANINGS[flag]} ({flag})."
+            )
+            action = f"Look at {title}, fix the cause, and push a new candidate run"
+            key = situation.key(flag, scenario_id, on=[Side.CANDIDATE])
+            yield Finding(
+                FAILED, message, Source.SCENARIO, scenario_id, action, Remedy.INSPECT, key=key
+            )
+
+
+def no_fake_successes(situation: Situation) -> Iterator[Finding]:
+    yield from run_gaps(situation, *Side)
+    if situation.comparison is None:
+        return
+    reasons = dict.fromkeys(rules.fake_successes(situation.comparison))
+    for reason in reasons:
+        yield _from_reason(reason, situation, on=[reason.side or Side.CANDIDATE])
+    if not situation.comparison.rates_comparable:
+        yield _unscored("Some scenarios have no scored trial in which to look for one.")
+    elif situation.verdict and not reasons:
+        yield Finding(MET, "Neither side has a fake success.", Source.METRICS)
+
+
+def verdict_is_pass(situation: Situation) -> Iterator[Finding]:
+    yield from run_gaps(situation, *Side)
+    verdict = situation.verdict
+    if verdict is None:
+        return
+    weak_baseline = verdict.comparison.baseline.passed_under_half
+    for reason in verdict.reasons:
+        # A weak baseline's faults call for a new baseline. They are not the candidate's failure.
+        if not (weak_baseline and reason.side is Side.BASELINE):
+            yield _from_reason(reason, situation, on=list(Side))
+    if weak_baseline:
+        message = "The baseline passed under half the pack, so matching it proves little."
+        action = "Push a clean baseline run, or pin an earlier one"
+        yield Finding(
+            WAITING, message, Source.RUN, Side.BASELINE, action, Remedy.SEND_RUN, "a clean baseline"
+        )
+    if verdict.result is Result.PASS:
+        tries = _on_try(max(situation.counted[side].tries for side in Side))
+        message = f"The verdict is pass under {verdict.terms.policy}{tries}."
+        yield Finding(MET, message, Source.VERDICT)
+
+
+def _from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Finding:
+    source, about = (Source.SCENARIO, reason.scenario) if reason.scenario else (Source.VERDICT, "")
+    if reason.code is Code.INFRA_ONLY:
+        return _unscored(reason.message, about)
+    if reason.result is Result.INCONCLUSIVE:
+        action = f"Run more trials{for_commit(situation.commit)}"
+        return Finding(
+            WAITING, reason.message, source, about, action, Remedy.INSPECT, "more trials"
+        )
+    if reason.wording_key in situation.dismissed:
+        return Finding(WAIVED, f"Dismissed as harmless wording: {reason.message}", source, about)
+    if reason.wording_key:
+        action = "Read the flagged wording, and dismiss it if it is harmless"
+    else:
+        side = reason.side or Side.CANDIDATE
+        action = f"Look at where the {side} falls short, fix the cause, and push a new {side} run"
+    return Finding(
+        FAILED,
+        reason.message,
+        source,
+        about,
+        action,
+        Remedy.DISMISS if reason.wording_key else Remedy.INSPECT,
+        key=situation.key(reason.code, reason.scenario, reason.side, on=on),
+        wording_key=reason.wording_key,
+    )
+
+
+def _unscored(message: str, scenario_id: str = "") -> Finding:
+    action = "Clear the infrastructure fault, then run the unscored trials again"
+    source = Source.SCENARIO if scenario_id else Source.VERDICT
+    return Finding(WAITING, message, source, scenario_id, action, Remedy.INSPECT, "scored trials")
+
+
+def _on_try(tries: int) -> str:
+    return f", on try {tries}" if tries > 1 else ""

@@ -1,0 +1,71 @@
+"""Findings for evidence that is absent, or too weak to meet a goal."""
+
+from collections.abc import Iterator
+
+from parity.gate.release.attempts import Counted, Gap
+from parity.gate.release.commits import for_commit
+from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
+from parity.gate.release.items import slot_name
+from parity.gate.sides import Side
+from parity.gate.words import listing
+from runtime.formats.summary import Mode
+
+
+def gap_finding(counted: Counted, commit: str) -> Finding:
+    name, where = slot_name(counted.slot), for_commit(commit)
+    is_run = isinstance(counted.slot, Side)
+    remedy: Remedy | None = Remedy.SEND_RUN if is_run else Remedy.SEND_SUITE
+    if counted.pinned:
+        message = "The pinned baseline was voided, or is of another model or subject."
+        action, remedy = "Pin another baseline, or unpin it", Remedy.SETTINGS
+    elif counted.gap is Gap.SHARDS:
+        attempt = counted.attempts[-1]
+        total = attempt.items[0].shard_count
+        missing = listing(f"{index}/{total}" for index in attempt.missing_shards)
+        message = f"The {name} has {len(attempt.current)} of its {total} shards."
+        if any(item.cases_failed for item in attempt.current):
+            message += " Tests have already failed in those."
+        action = f"Push shard {missing} of the {name}{where}"
+    elif counted.gap is Gap.RUNNING:
+        message, action, remedy = f"The {name} is in progress.", f"Wait for the {name}", None
+    elif counted.gap is Gap.NOTHING:
+        message, action = f"No {name} has arrived{where}.", f"Push the {name}{where}"
+    else:
+        ended = "voided" if counted.gap is Gap.VOID else "cancelled"
+        message, action = f"The newest {name} was {ended}.", f"Push a new {name}{where}"
+    source = Source.RUN if is_run else Source.SUITE
+    return Finding(
+        GoalStatus.WAITING, message, source, counted.slot, action, remedy, needs=f"the {name}"
+    )
+
+
+def run_gaps(situation: Situation, *sides: Side) -> Iterator[Finding]:
+    """Why these sides' runs cannot meet a goal. A run that is here can still fail one."""
+    for side in sides:
+        if situation.counted[side].gap:
+            yield gap_finding(situation.counted[side], situation.commit)
+    comparison = situation.comparison
+    if comparison is None:
+        action = "Choose a pack that these runs cover"
+        yield _weak(situation.problem, sides[0], action, Remedy.SETTINGS, "a usable pack")
+        return
+    modes = {each.side: {file.mode for file in each.files} for each in comparison.sides}
+    for side in () if situation.accept_mock else sides:
+        if Mode.MOCK in modes[side]:
+            message = f"The {side} is a mock run, which can fail a goal but never meet one."
+            action = "Push live runs, or accept mock runs for this release"
+            yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "live runs")
+        elif Mode.UNKNOWN in modes[side]:
+            message = f"The {side}'s summary does not say whether it was live or mock."
+            action = "Send the runs again marked as live, or accept mock runs for this release"
+            yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "runs known to be live")
+    # Two mock runs can match to the byte. Two live ones cannot, so nothing excuses those.
+    live = any(Mode.LIVE in found for found in modes.values())
+    if comparison.same_content and (live or not situation.accept_mock):
+        message = "Both sides have the same content, so a run was compared with itself."
+        action = "Withdraw the copy, and push that side's own run"
+        yield _weak(message, Side.BASELINE, action, Remedy.SEND_RUN, "two different runs")
+
+
+def _weak(message: str, side: Side, action: str, remedy: Remedy, needs: str) -> Finding:
+    return Finding(GoalStatus.WAITING, message, Source.RUN, side, action, remedy, needs)

@@ -1,0 +1,94 @@
+"""Whether one piece of evidence counts and, if not, why and how to make it count."""
+
+from dataclasses import dataclass
+
+from parity.gate.release.attempts import Counted, Gap
+from parity.gate.release.commits import for_commit, short
+from parity.gate.release.evidence import Evidence
+from parity.gate.release.items import Item, Progress, slot_name
+from parity.gate.sides import Side
+from parity.gate.words import listing
+from runtime.formats.summary import Mode
+
+
+@dataclass(frozen=True)
+class Standing:
+    counts: bool
+    word: str
+    explanation: str
+
+
+def standing_of(item: Item, evidence: Evidence, mode: Mode, accept_mock: bool) -> Standing:
+    commit = evidence.group_of(item.commit)
+    counted = evidence.counted(commit, item.slot)
+    if refusal := _set_aside(item, evidence) or _not_current(item, counted):
+        return Standing(False, *refusal)
+    if not isinstance(item.slot, Side) and not any(each.cases_run for each in counted.items):
+        why = "No test case ran, so the suite is still missing. Send a report in which tests ran."
+        return Standing(False, "empty", why)
+    if mode is not Mode.LIVE and not accept_mock:
+        return Standing(False, "can only fail", _about_mode(mode))
+    text = f"It counts as the {slot_name(item.slot)}{for_commit(commit)}."
+    if commit != evidence.shown_commit:
+        own = f"commit {short(commit)}" if commit else "evidence with no commit"
+        shown = f"commit {short(evidence.shown_commit)}" if evidence.shown_commit else "no commit"
+        why = (
+            f"It counts only for {own}, and the release shows {shown}. "
+            "Send it for the commit shown, or have a lead change which commit is pinned."
+        )
+        return Standing(False, "other commit", why)
+    return Standing(True, "counts", text)
+
+
+def _set_aside(item: Item, evidence: Evidence) -> tuple[str, str] | None:
+    if item.withdrawn:
+        return "withdrawn", "It was withdrawn as a mistaken upload. Send it again to use it."
+    if item.progress is Progress.VOID:
+        return "void", "It was voided as CI noise. Send a new run under a new attempt."
+    if evidence.came_late(item):
+        return "after sign-off", (
+            "It arrived after sign-off, which froze the evidence. "
+            "A lead can reopen the release, or you can send it to a new one."
+        )
+    if evidence.subject and item.subject is not evidence.subject:
+        return "other subject", (
+            f"It is about {item.subject.description}, but this release is about "
+            f"{evidence.subject.description}. Send it to a release of its own."
+        )
+    if isinstance(item.slot, Side) and not evidence.is_right_model(item.slot, item.model):
+        return "other model", (
+            f"It is a run of {item.model}, but the {item.slot} is {evidence.model(item.slot)}. "
+            "A lead can change the model."
+        )
+    return None
+
+
+def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
+    if item.id in counted.ids:
+        return None
+    if counted.pinned:
+        return "baseline pinned", "Another run is pinned as the baseline. A lead can unpin it."
+    if item not in counted.attempts[-1].current:
+        return "superseded", (
+            "A later attempt has taken its place. To use it, send it under a new attempt."
+        )
+    if counted.gap is Gap.SHARDS:
+        missing = listing(f"{n}/{item.shard_count}" for n in counted.attempts[-1].missing_shards)
+        return "needs shards", f"It will count once the rest of its attempt arrives: {missing}."
+    if counted.gap is Gap.RUNNING:
+        return "in progress", "It will count when it has finished."
+    if counted.gap is Gap.CANCELLED:
+        return "cancelled", "It was cancelled before it finished. Launch it again."
+    return "void", "Another shard of its attempt was voided. Send that shard again."
+
+
+def _about_mode(mode: Mode) -> str:
+    if mode is Mode.MOCK:
+        return (
+            "It is a mock run, which can fail a goal but never meet one. "
+            "Send a live run, or have a lead accept mock runs for this release."
+        )
+    return (
+        "Its file does not say whether it was live, so it can fail a goal but never meet one. "
+        "Send it again with the mode set to live, or have a lead accept mock runs."
+    )
