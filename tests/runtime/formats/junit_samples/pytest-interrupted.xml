@@ -1,0 +1,1 @@
+<?xml version="1.0" encoding="utf-8"?><testsuites name="pytest tests"><testsuite name="pytest" errors="0" failures="0" skipped="0" tests="1" time="0.242" timestamp="2026-12-25T18:49:37.319193+00:00"><testcase classname="test_int" name="test_passes" time="0.001" /><testcase time="0.000" /></testsuite></testsuites>
