@@ -9,6 +9,7 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from openclaw_site.addresses import allowed_hosts, public_origin
 from openclaw_site.databases import database_settings
+from openclaw_site.environment import positive, redis_url
 from openclaw_site.home import open_home, stored_secret_key
 from runtime.formats.limits import MAX_FILE_BYTES
 
@@ -23,8 +24,12 @@ DATA_HOME = open_home(env.str("OPENCLAW_PARITY_HOME", ""))
 SECRET_KEY = env.str("OPENCLAW_PARITY_SECRET_KEY", "") or stored_secret_key(DATA_HOME)
 DEBUG = env.bool("OPENCLAW_PARITY_DEBUG", False)
 DATABASES = {"default": database_settings(env.str("DATABASE_URL", ""), DATA_HOME)}
-REDIS_URL = env.str("REDIS_URL", "")
-LEASE_SECONDS = env.float("OPENCLAW_PARITY_LEASE_SECONDS", 60.0)
+REDIS_URL = redis_url(env.str("REDIS_URL", ""))
+LEASE_SECONDS = positive("OPENCLAW_PARITY_LEASE_SECONDS", 60.0)
+WEB_PROCESSES = positive("OPENCLAW_PARITY_WEB_PROCESSES", 2)
+WORKER_LONG_TASKS = positive("OPENCLAW_PARITY_WORKER_RUNS", 4)
+LOGGING_CONFIG = "openclaw_site.logs.configure_logging"
+LOGGING = {"version": 1}  # Django calls LOGGING_CONFIG only when this is set.
 
 # Addresses and transport security. An https address switches on everything that needs TLS.
 
@@ -73,8 +78,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "openclaw_site.middleware.client_behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "openclaw_site.assets.AssetMiddleware",
+    "openclaw_site.middleware.request_log",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -110,6 +117,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "parity.access.project_context",
             ],
         },
     }
@@ -133,28 +141,41 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
-AXES_FAILURE_LIMIT = 10
+AXES_FAILURE_LIMIT = env.int("OPENCLAW_PARITY_SIGN_IN_LIMIT", 10)
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "429.html"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "next"]  # `next` may be an invitation.
+AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
 
 # The API
 
+API_RATE_LIMIT = env.int("OPENCLAW_PARITY_API_RATE_LIMIT", 12_000)
+WRONG_TOKEN_LIMIT = env.int("OPENCLAW_PARITY_WRONG_TOKEN_LIMIT", 60)
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.SessionAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "parity.api.auth.BearerToken",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["parity.api.auth.Nobody"],
+    "DEFAULT_THROTTLE_CLASSES": ["parity.api.auth.RequestLimit"],
+    "EXCEPTION_HANDLER": "parity.api.errors.exception_handler",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "parity.api.schema.RouteSchema",
     "PAGE_SIZE": 50,
     "NUM_PROXIES": 0,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "OpenClaw Parity",
     "VERSION": "1",
+    "SERVE_PERMISSIONS": ["parity.api.auth.SignedInOrToken"],
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

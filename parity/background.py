@@ -47,6 +47,16 @@ def wake(task_name: str, *arguments: int | str) -> None:
     transaction.on_commit(lambda: _sender.submit(task_name, arguments), robust=True)
 
 
+def broker_problem() -> str | None:
+    """Why the broker cannot be reached just now, or None. Waits a few seconds at most."""
+    try:
+        with current_app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except Exception as error:
+        return str(error) or type(error).__name__
+    return None
+
+
 class _Sender:
     """Talks to the broker on a thread of its own, so that no request waits for it."""
 

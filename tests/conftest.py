@@ -1,1 +1,7 @@
-pytest_plugins = []
+pytest_plugins = [
+    "tests.support.installation",
+    "tests.support.browser",
+    "tests.support.people",
+    "tests.support.servers",
+    "tests.support.workers",
+]

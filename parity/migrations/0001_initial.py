@@ -4,6 +4,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+import parity.models.projects
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -44,11 +46,7 @@ class Migration(migrations.Migration):
                 (
                     "margin",
                     models.FloatField(
-                        default=0.1,
-                        validators=[
-                            django.core.validators.MinValueValidator(0.0),
-                            django.core.validators.MaxValueValidator(1.0),
-                        ],
+                        default=0.1, validators=[parity.models.projects.validate_margin]
                     ),
                 ),
                 (
