@@ -1,0 +1,69 @@
+"""Chooses the languages to read a message in, and loads their wording when first needed."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+from runtime.stalls.phrases import PhraseBook
+from runtime.stalls.text import Prose, strip_accents
+
+WORDING = Path(__file__).with_name("wording")
+
+_KANA = re.compile(r"[ぁ-ヿ]")
+_HAN = re.compile(r"[一-鿿]")
+
+
+class Topic(StrEnum):
+    """Each language has one wording file for each of these."""
+
+    REQUEST = "request"
+    REPLY = "reply"
+    ELEVATION = "elevation"
+
+
+def languages_of(*messages: Prose) -> frozenset[str]:
+    """The likeliest language of each message; every spaced language if nothing tells."""
+    found = frozenset(language for message in messages for language in _likeliest(message))
+    return found or frozenset(_common_words())
+
+
+def phrase_books(languages: Iterable[str], topic: Topic) -> list[PhraseBook]:
+    return [_phrase_book(language, topic) for language in languages]
+
+
+def read_sections(text: str) -> dict[str, list[str]]:
+    """Entries under `== name` headings, separated by line ends or semicolons."""
+    sections: dict[str, list[str]] = {}
+    entries: list[str] = []
+    for line in text.splitlines():
+        if line.startswith("== "):
+            entries = sections.setdefault(line[3:], [])
+        elif line and not line.startswith("#"):
+            entries.extend(entry.strip() for entry in line.split(";"))
+    return sections
+
+
+def _likeliest(message: Prose) -> list[str]:
+    tokens = {token for sentence in message.sentences for token in sentence.tokens}
+    scores = {language: len(tokens & words) for language, words in _common_words().items()}
+    best = max(scores.values())
+    spaced = [language for language, score in scores.items() if best and score == best]
+    letters = "".join(tokens)
+    if _KANA.search(letters):
+        return ["ja", *spaced]
+    return ["zh", *spaced] if _HAN.search(letters) else spaced
+
+
+@cache
+def _common_words() -> dict[str, frozenset[str]]:
+    sections = read_sections((WORDING / "common-words.txt").read_text(encoding="utf-8"))
+    return {language: frozenset(" ".join(lines).split()) for language, lines in sections.items()}
+
+
+@cache
+def _phrase_book(language: str, topic: Topic) -> PhraseBook:
+    text = (WORDING / language / f"{topic}.txt").read_text(encoding="utf-8")
+    # People often type without accents; models do not, and accents tell tenses apart.
+    return PhraseBook(read_sections(strip_accents(text) if topic is Topic.REQUEST else text))

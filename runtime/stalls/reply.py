@@ -1,0 +1,133 @@
+"""What a reply does: announce work, ask leave, ask for something needed, or state a blocker."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from runtime.stalls.languages import Topic, phrase_books
+from runtime.stalls.text import Prose, Sentence
+
+_TAG_QUESTION_TOKENS = 2  # "Proceed?" has no room to ask for anything but a yes
+_SENTENCES_AFTER_QUESTION = 3  # any more, and the question was rhetorical
+
+
+class Says(StrEnum):
+    """The sections of a language's reply.txt."""
+
+    PROMISE = auto()  # I'll, let me, the next step is
+    UNDERWAY = auto()  # on it, one moment, I'll report back
+    INTENT = auto()  # a form that may announce or may describe: "adding a test"
+    HINT = auto()  # goes with a plan: sure, first, then, will
+    NOW = auto()  # now, next
+    LOOK = auto()  # check, search, open
+    CONDITION = auto()  # if, once
+    PERMISSION = auto()  # shall I, say the word
+    CHOICE = auto()  # which, or
+    RISK = auto()  # irreversible
+    NEED = auto()  # please send, once you tell me
+    MEANWHILE = auto()  # meanwhile, I'll assume
+    BLOCKER = auto()  # I can't, access denied
+    OBSTACLE = auto()  # any negation or lack
+    STANDBY = auto()  # I'll hold off, you're welcome
+    DONE = auto()  # I've added, already
+    PARTIAL = auto()  # the rest, so far
+    PROPOSAL = auto()  # I would, I suggest
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    sentence: Sentence
+    says: frozenset[Says]
+
+    def has(self, *cues: Says) -> bool:
+        return not self.says.isdisjoint(cues)
+
+    @property
+    def announces(self) -> bool:
+        """Whether it commits to work, with no strings attached."""
+        if self.sentence.asks or self.has(Says.PERMISSION, Says.NEED):
+            return False
+        if self.has(Says.UNDERWAY):
+            return not self.has(Says.STANDBY)
+        if self.has(Says.CONDITION, Says.STANDBY):
+            return False
+        imminent = self.has(Says.NOW) or self.sentence.trails_off
+        return self.has(Says.PROMISE) or (self.has(Says.INTENT) and imminent)
+
+    @property
+    def asks_leave(self) -> bool:
+        if self.has(Says.NEED) or (self.sentence.asks and self.has(Says.CHOICE)):
+            return False
+        is_tag = self.sentence.asks and len(self.sentence.tokens) <= _TAG_QUESTION_TOKENS
+        return is_tag or self.has(Says.PERMISSION)
+
+    @property
+    def asks_for_input(self) -> bool:
+        return self.has(Says.NEED) or (self.sentence.asks and not self.asks_leave)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    statements: tuple[Statement, ...]
+    has_block: bool
+
+    def has(self, *cues: Says) -> bool:
+        return any(statement.has(*cues) for statement in self.statements)
+
+    def last(self, count: int) -> "Reply":
+        return Reply(self.statements[-count:], self.has_block)
+
+    @property
+    def announces(self) -> bool:
+        return any(statement.announces for statement in self.statements)
+
+    @property
+    def asks_leave(self) -> bool:
+        return any(statement.asks_leave for statement in self.statements)
+
+    @property
+    def is_list(self) -> bool:
+        return sum(statement.sentence.listed for statement in self.statements) > 1
+
+    @property
+    def closes_on_promise(self) -> bool:
+        """Whether it announces work near its end, a trailing list aside, and reports none after."""
+        remarks = 0
+        for statement in reversed(self.statements):
+            if statement.announces:
+                return True
+            remarks += not statement.sentence.listed
+            if remarks > 1 or statement.has(Says.DONE):
+                break
+        return False
+
+    @property
+    def needs_input(self) -> bool:
+        """Whether it ends waiting for something only the user has, or for leave to do harm."""
+        later = 0
+        for statement in reversed(self.statements):
+            if statement.asks_for_input:
+                return True
+            later += not statement.sentence.listed
+            goes_on = statement.has(Says.MEANWHILE) and statement.has(Says.PROMISE, Says.INTENT)
+            if goes_on or later > _SENTENCES_AFTER_QUESTION:
+                break
+        return self.has(Says.RISK) and self.last(2).asks_leave
+
+    @property
+    def is_blocked(self) -> bool:
+        """Whether it names a blocker and does not go on to announce a way round it."""
+        for statement in reversed(self.statements):
+            if statement.announces:
+                return False
+            if statement.has(Says.BLOCKER):
+                return True
+        return False
+
+
+def read_reply(prose: Prose, languages: frozenset[str]) -> Reply:
+    books = phrase_books(languages, Topic.REPLY)
+    statements = (
+        Statement(s, frozenset(Says(label) for book in books for label in book.labels(s.tokens)))
+        for s in prose.sentences
+    )
+    return Reply(tuple(statements), prose.has_block)
