@@ -65,7 +65,7 @@ def find_access(user: User | AnonymousUser, slug: str) -> tuple[Project, Actor] 
 
 def role_too_low(project: Project, actor: Actor, needed: Role) -> str:
     return (
-        f"This needs the {needed.label.lower()} role, and you are a {actor.role.label.lower()} "
+        f"This needs the {needed.word} role, and you are a {actor.role.word} "
         f"in {project.name}. One of its leads can change your role."
     )
 

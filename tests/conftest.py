@@ -5,3 +5,10 @@ pytest_plugins = [
     "tests.support.servers",
     "tests.support.workers",
 ]
+
+
+def pytest_itemcollected(item):
+    """Lets `-m database` pick out the tests that are worth repeating on PostgreSQL."""
+    uses_fixture = {"db", "transactional_db", "live_server"} & set(item.fixturenames)
+    if uses_fixture or item.get_closest_marker("django_db"):
+        item.add_marker("database")

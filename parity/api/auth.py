@@ -1,18 +1,23 @@
-"""Bearer tokens, and the permissions of routes that belong to no project."""
+"""Bearer tokens, rate limits, and the permissions of routes that belong to no project."""
 
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from rest_framework.authentication import BaseAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, Throttled
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
 from parity.models.projects import Token
+from parity.services.rate_limits import RateLimiter
 from parity.services.tokens import find_token, note_use
 
 if TYPE_CHECKING:
     from rest_framework.views import APIView
+
+limiter = RateLimiter()
 
 
 class BearerToken(BaseAuthentication):
@@ -23,15 +28,38 @@ class BearerToken(BaseAuthentication):
         if scheme.lower() != "bearer":
             return None
         token = find_token(secret.strip())
-        if token is None:
-            raise AuthenticationFailed("This token is not known here.")
-        if token.revoked_at:
-            raise AuthenticationFailed("This token has been revoked.")
+        if token is None or token.revoked_at:
+            cause = "This token has been revoked." if token else "This token is not known here."
+            # Counted apart, so one job's stale token cannot lock out others at its address.
+            if wait := limiter.count(f"wrong {_address(request)}", settings.WRONG_TOKEN_LIMIT):
+                raise Throttled(wait, f"{cause} This address has sent too many wrong tokens.")
+            raise AuthenticationFailed(cause)
         note_use(token)
         return AnonymousUser(), token
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+class RequestLimit(BaseThrottle):
+    """So many requests a minute for each token, each user, and each address of a stranger."""
+
+    def allow_request(self, request: Request, view: "APIView") -> bool:
+        if isinstance(request.auth, Token):
+            caller = f"token {request.auth.pk}"
+        elif request.user.is_authenticated:
+            caller = f"user {request.user.pk}"
+        else:
+            caller = f"address {_address(request)}"
+        self._wait = limiter.count(caller, settings.API_RATE_LIMIT)
+        return not self._wait
+
+    def wait(self) -> int:
+        return self._wait
+
+
+def _address(request: Request) -> str:
+    return str(request.META.get("REMOTE_ADDR", ""))
 
 
 class SignedInOrToken(BasePermission):

@@ -3,6 +3,7 @@
 import hashlib
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -17,6 +18,10 @@ class Role(models.IntegerChoices):
     VIEWER = 1
     CONTRIBUTOR = 2
     LEAD = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
 
 
 class Scope(models.TextChoices):
@@ -41,6 +46,11 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def validate_margin(margin: float) -> None:
+    if not 0 < margin < 1:
+        raise ValidationError("Give a number between 0 and 1, such as 0.1.")
+
+
 class Project(models.Model):
     slug = models.SlugField(max_length=64, unique=True)
     name = models.CharField(max_length=100)
@@ -56,9 +66,7 @@ class Project(models.Model):
         choices=[(policy.value, policy.value) for policy in Policy],
         default="no-regression",
     )
-    margin = models.FloatField(
-        default=0.10, validators=[MinValueValidator(0.0), MaxValueValidator(1.0)]
-    )
+    margin = models.FloatField(default=0.10, validators=[validate_margin])
     trials = models.PositiveIntegerField(
         default=30, validators=[MinValueValidator(1), MaxValueValidator(MAX_LAUNCH_TRIALS)]
     )

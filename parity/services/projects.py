@@ -3,12 +3,11 @@
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from parity.access import Actor
 from parity.models.projects import Membership, Project, Role
-from parity.services.errors import Conflict, Refused
+from parity.services.errors import Conflict, check_fields
 from parity.services.history import record
 
 # Whoever runs commands on the server.
@@ -20,7 +19,7 @@ _SETTING_NAMES = {"is_public": "public", "badge_enabled": "badge"}
 def create_project(slug: str, name: str, creator: User | None) -> Project:
     """The creator becomes its lead. Without one, only administrators see it at first."""
     project = Project(slug=slug, name=name or slug)
-    _validate(project)
+    check_fields(project)
     try:
         with transaction.atomic():
             project.save()
@@ -31,6 +30,13 @@ def create_project(slug: str, name: str, creator: User | None) -> Project:
     except IntegrityError:
         raise Conflict(f"A project already has the slug “{slug}”.", "slug") from None
     return project
+
+
+def ensure_project(slug: str) -> Project:
+    try:
+        return create_project(slug, slug, None)
+    except Conflict:
+        return Project.objects.get(slug=slug)
 
 
 @transaction.atomic
@@ -46,17 +52,9 @@ def change_settings(project: Project, actor: Actor, **settings: Any) -> None:
     )
     for name, value in changed.items():
         setattr(stored, name, value)
-    _validate(stored)
+    check_fields(stored)
     stored.save(update_fields=changed)
     record(stored, actor, "project.changed", f"Changed {changes}")
-
-
-def _validate(project: Project) -> None:
-    try:
-        project.clean_fields()
-    except ValidationError as error:
-        field, messages = next(iter(error.message_dict.items()))
-        raise Refused(messages[0], field) from None
 
 
 def _shown(value: object) -> str:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from parity.access import Actor
 from parity.models.projects import Project, Scope, Token, digest_of
+from parity.services.errors import check_fields
 from parity.services.history import record
 
 # Last use is kept to the minute, so that reading with a token seldom writes.
@@ -17,9 +18,16 @@ _LAST_USE_PRECISION = timedelta(minutes=1)
 @transaction.atomic
 def create_token(project: Project, actor: Actor, name: str, scope: Scope) -> str:
     secret = f"ocp_{secrets.token_hex(32)}"
-    token = project.tokens.create(
-        name=name, scope=scope, digest=digest_of(secret), prefix=secret[:10], created_by=actor.name
+    token = Token(
+        project=project,
+        name=name,
+        scope=scope,
+        digest=digest_of(secret),
+        prefix=secret[:10],
+        created_by=actor.name,
     )
+    check_fields(token)
+    token.save()
     record(project, actor, "token.created", f"Created the {scope} token {token}")
     return secret
 

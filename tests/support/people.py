@@ -21,8 +21,8 @@ def make_member(project, name, role):
     return user
 
 
-def make_token(project, scope):
-    return create_token(project, OPERATOR, f"{scope}-token", Scope(scope))
+def make_token(project, scope, name=None):
+    return create_token(project, OPERATOR, name or f"{scope}-token", Scope(scope))
 
 
 def signed_in(user):

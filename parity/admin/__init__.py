@@ -1,0 +1,3 @@
+"""The admin: one module for each group of tables."""
+
+from parity.admin import projects as projects

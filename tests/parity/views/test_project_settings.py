@@ -1,0 +1,97 @@
+import re
+
+import pytest
+
+from parity.access import visible_projects
+from parity.models import AuditEvent, Project, Role
+from tests.support.people import bearing, make_user, signed_in
+
+SETTINGS = "/projects/atlas/settings/"
+FORM = {"name": "Atlas", "pack": "", "policy": "no-regression", "margin": "0.1", "trials": "30"}
+
+
+def test_whoever_creates_a_project_leads_it(viewer_client, viewer):
+    assert viewer_client.post("/new-project/", {"name": "Café Bot"}).url == "/projects/cafe-bot/"
+    assert viewer.memberships.get(project__name="Café Bot").role == Role.LEAD
+
+
+@pytest.mark.parametrize(
+    ("form", "cause"),
+    [
+        ({"name": "Atlas"}, "already has the slug"),
+        ({"name": "地図"}, "Give a slug"),
+        ({"name": "Other", "slug": "a/b"}, "Enter a valid"),
+    ],
+)
+def test_a_slug_that_will_not_do_is_explained_and_the_name_kept(viewer_client, form, cause):
+    page = viewer_client.post("/new-project/", form).text
+    assert cause in page
+    assert f'value="{form["name"]}"' in page
+    assert Project.objects.count() == 1
+
+
+def test_changed_settings_are_stored_and_logged(lead_client, project):
+    lead_client.post(SETTINGS, FORM | {"policy": "all-pass", "is_public": "on"})
+    project.refresh_from_db()
+    assert (project.policy, project.is_public) == ("all-pass", True)
+    message = AuditEvent.objects.latest("pk").message
+    assert message == "Changed policy from no-regression to all-pass, public from off to on"
+
+
+def test_saving_without_a_change_logs_nothing(lead_client):
+    before = AuditEvent.objects.count()
+    assert lead_client.post(SETTINGS, FORM).status_code == 302
+    assert AuditEvent.objects.count() == before
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [{"margin": "nan"}, {"margin": "10"}, {"trials": "1001"}, {"pack": "x"}, {"name": "\0"}],
+)
+def test_a_wrong_setting_is_marked_and_nothing_is_saved(lead_client, project, wrong):
+    page = lead_client.post(SETTINGS, FORM | {"is_public": "on"} | wrong).text
+    assert f'id="id_{next(iter(wrong))}_error"' in page
+    assert not Project.objects.get().is_public
+
+
+def test_too_low_a_role_is_told_what_it_needs(contributor_client):
+    page = contributor_client.get(SETTINGS).text
+    assert "This needs the lead role, and you are a contributor in Atlas." in page
+
+
+def test_a_demo_project_says_so(lead_client):
+    Project.objects.update(is_demo=True)
+    assert "demo data" in lead_client.get(SETTINGS).text
+
+
+def test_people_see_their_own_projects_and_public_ones(project, other_project, viewer):
+    assert list(visible_projects(viewer)) == [project]
+    assert visible_projects(make_user("administrator", is_superuser=True)).count() == 2
+    Project.objects.update(is_public=True)
+    assert list(visible_projects(viewer)) == [project, other_project]
+
+
+def test_a_token_is_shown_once_shows_its_last_use_and_can_be_revoked(lead_client, project):
+    tokens = f"{SETTINGS}tokens/"
+    response = lead_client.post(tokens, {"name": "<b>CI</b>", "scope": "push"})
+    secret = re.search(r"ocp_\w{64}", response.text)[0]
+    assert "no-store" in response["Cache-Control"]
+    assert secret not in str([*project.tokens.values(), *AuditEvent.objects.values()])
+    page = lead_client.get(tokens).text
+    assert secret not in page
+    assert "<b>CI" not in page
+    assert "Never" in page
+
+    assert bearing(secret).get("/api/v1/projects/atlas/releases/").status_code == 200
+    assert "Never" not in lead_client.get(tokens).text
+
+    lead_client.post(f"{tokens}{project.tokens.get().pk}/revoke/")
+    refused = bearing(secret).get("/api/v1/projects/atlas/releases/")
+    assert refused.json()["detail"] == "Authorization: This token has been revoked."
+
+
+def test_an_edit_in_the_admin_is_logged_too(project):
+    client = signed_in(make_user("administrator", is_superuser=True, is_staff=True))
+    client.post(f"/admin/parity/project/{project.pk}/change/", FORM | {"slug": "atlas-2"})
+    assert Project.objects.get().slug == "atlas-2"
+    assert AuditEvent.objects.latest("pk").message == "Changed slug from atlas to atlas-2"
