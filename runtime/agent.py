@@ -128,10 +128,9 @@ class Agent:
         return Ending(Reason.FINISHED, f"Elevated mode is {status}. {self.elevation.explain()}")
 
     def _setup(self) -> Setup:
+        exec_note = self.exec_problem and prompts.exec_not_offered(self.exec_problem)
         if self._toolbox.has_exec:
             exec_note = prompts.EXEC_ON_HOST if self._elevated else prompts.EXEC_CONFINED
-        else:
-            exec_note = self.exec_problem and f"`exec` is not offered: {self.exec_problem}."
         return Setup(
             model=self._model,
             limits=self._limits,

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -87,6 +88,8 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self._name = path
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a regular file, so it cannot hold a session.")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b")
@@ -105,11 +108,16 @@ class Journal:
             self._start()
             return []
         self._check(header)
-        *lines, torn = self._file.read().split(b"\n")
+        *lines, last = self._file.read().split(b"\n")
         records = [self._parse(line, number) for number, line in enumerate(lines, start=2)]
-        # A line with no end was being written in a crash; what it announced never started.
-        self._file.seek(-len(torn), os.SEEK_END)
-        self._file.truncate()
+        try:
+            records.append(self._parse(last, len(lines) + 2))
+        except InputError:
+            # Half a line was being written in a crash; what it announced never started.
+            self._file.seek(-len(last), os.SEEK_END)
+            self._file.truncate()
+        else:
+            self._write(b"\n")
         return records
 
     def append(self, record: Record) -> None:
@@ -121,11 +129,15 @@ class Journal:
         os.fsync(self._file.fileno())
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # `_write` has already reported what could not be flushed.
+            self._file.close()
 
     def _write(self, line: bytes) -> None:
-        self._file.write(line)
-        self._file.flush()
+        try:
+            self._file.write(line)
+            self._file.flush()
+        except OSError as error:
+            raise InputError(f"{self._name}: cannot save the session: {error.strerror}.") from error
 
     def _start(self) -> None:
         self._file.seek(0)

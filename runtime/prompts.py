@@ -60,6 +60,10 @@ def system_prompt(
     return "\n".join(line for line in (*lines, instructions) if line)
 
 
+def exec_not_offered(problem: str) -> str:
+    return f"`exec` is not offered: {problem}."
+
+
 def not_repeated(earlier: CallRecord) -> str:
     return (
         "Not run again: this same call was started before the interruption "

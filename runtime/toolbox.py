@@ -117,5 +117,5 @@ class Toolbox:
 
     def _unknown(self, name: str) -> str:
         if name == EXEC.name and self.exec_problem:
-            return f"`exec` is not offered: {self.exec_problem}."
+            return prompts.exec_not_offered(self.exec_problem)
         return f"There is no tool named {name!r}. The tools are: {', '.join(self._tools)}."

@@ -11,6 +11,10 @@ class CheckFailed(Exception):
     """The runtime broke a promise. `assert` would do, except that `python -O` removes it."""
 
 
+class CheckSkipped(Exception):
+    """The case needs something that this machine lacks."""
+
+
 @dataclass(frozen=True, slots=True)
 class Check:
     """`run` is given an empty folder of its own."""

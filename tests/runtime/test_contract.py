@@ -1,0 +1,64 @@
+import pytest
+
+from runtime import Agent, Reason
+from runtime.contract import read_signal
+from runtime.selfcheck.contract_cases import (
+    DONE,
+    PROMISE,
+    TASK,
+    WRITE,
+    strict_turn,
+)
+from runtime.selfcheck.playback import Playback, call, plan
+
+DOUBTED = f"{DONE} Next I'll add a heading to it."
+
+
+@pytest.mark.parametrize(
+    ("reply", "signal", "rest"),
+    [
+        ("[finished]", Reason.FINISHED, ""),
+        ("**[Blocked]**: no disk", Reason.STATED_BLOCKER, "no disk"),
+        ("Which one?\n\n`[needs-input]`", Reason.NEEDS_INPUT, "Which one?"),
+        ("The log says [blocked] twice.", None, "The log says [blocked] twice."),
+    ],
+)
+def test_a_mark_counts_only_at_either_end_of_a_reply(reply, signal, rest):
+    assert read_signal(reply) == (signal, rest)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["Done.", "I have already finished; there is nothing more to do.", "That was my full answer."],
+)
+async def test_a_false_alarm_keeps_the_answer_of_a_model_that_uses_no_mark(tmp_path, answer):
+    result = await strict_turn(tmp_path, WRITE, DOUBTED, answer)
+    assert (result.reason, result.steers) == (Reason.FINISHED, 1)
+    assert result.reply.startswith(DOUBTED)
+
+
+async def test_an_open_plan_does_not_block_a_model_that_then_does_the_work(tmp_path):
+    result = await strict_turn(tmp_path, plan(write="pending"), PROMISE, WRITE, DONE)
+    assert (result.reason, result.steers, result.reply) == (Reason.FINISHED, 1, DONE)
+
+
+async def test_repeating_a_stall_word_for_word_is_a_stall(tmp_path):
+    result = await strict_turn(tmp_path, plan(write="pending"), *["The plan is recorded."] * 3)
+    assert (result.reason, result.steers) == (Reason.PLAN_ONLY, 2)
+
+
+async def test_an_invalid_call_is_not_action(tmp_path):
+    result = await strict_turn(tmp_path, PROMISE, call("teleport"), PROMISE, PROMISE)
+    assert result.reason is Reason.PLAN_ONLY
+
+
+async def test_plan_updates_between_real_steps_are_never_capped(tmp_path):
+    steps = [step for n in range(10) for step in (plan(**{f"s{n}": "completed"}), call("list"))]
+    result = await strict_turn(tmp_path, *steps, WRITE, DONE)
+    assert (result.reason, result.steers) == (Reason.FINISHED, 0)
+
+
+async def test_idle_plan_updates_end_a_default_turn_without_a_steer(tmp_path):
+    model = Playback(*(plan(write="pending") for _ in range(10)))
+    result = await Agent(model, tmp_path).turn(TASK)
+    assert (result.reason, result.steers, len(model.requests)) == (Reason.PLAN_ONLY, 0, 3)

@@ -1,0 +1,100 @@
+import asyncio
+import socket
+
+import pytest
+
+from runtime.tools import sandbox
+from runtime.tools.base import ToolError
+from runtime.tools.shell import EXEC
+from tests.support.programs import require, unavailable
+
+EITHER_WAY = pytest.mark.parametrize("elevated", [False, True], ids=["confined", "elevated"])
+HEARTBEAT = "(while true; do echo . >> beats; sleep 0.02; done) &"
+
+
+@pytest.fixture(autouse=True)
+def working_sandbox():
+    if problem := sandbox.sandbox_problem():
+        unavailable(problem)
+
+
+async def has_stopped(workspace):
+    before = (workspace / "beats").read_text()
+    await asyncio.sleep(0.2)
+    return (workspace / "beats").read_text() == before
+
+
+async def test_a_command_changes_the_workspace_and_returns_both_streams(use, workspace):
+    assert await use(EXEC, command="echo a > f; echo out; echo err >&2") == "out\nerr\n"
+    assert (workspace / "f").read_text() == "a\n"
+
+
+async def test_a_failing_command_gives_its_status_and_output(use):
+    with pytest.raises(ToolError, match=r"Exit status 3\.\nwhy"):
+        await use(EXEC, command="echo why; exit 3")
+
+
+async def test_a_confined_command_cannot_see_files_beside_the_workspace(use, workspace, outside):
+    (workspace / "link").symlink_to(outside)
+    for path in (outside, "../outside.txt", "link"):
+        with pytest.raises(ToolError, match="No such file"):
+            await use(EXEC, command=f"cat {path}")
+
+
+async def test_only_an_elevated_command_reaches_a_loopback_server(use):
+    require("bash")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        connect = f"bash -c ': > /dev/tcp/127.0.0.1/{server.getsockname()[1]}' && echo reached"
+        assert await use(EXEC, {"elevated": True}, command=connect) == "reached\n"
+        with pytest.raises(ToolError, match=r"refused|unreachable"):
+            await use(EXEC, command=connect)
+
+
+@EITHER_WAY
+async def test_a_command_gets_no_keys(use, monkeypatch, elevated):
+    monkeypatch.setenv("OPENAI_API_KEY", "a-test-key")
+    environment = await use(EXEC, {"elevated": elevated}, command="env")
+    assert "PATH=" in environment
+    assert "a-test-key" not in environment
+
+
+@EITHER_WAY
+async def test_the_time_limit_stops_a_command_and_its_children(use, workspace, elevated):
+    with pytest.raises(ToolError, match=r"time limit of 1 s\.\nso far"):
+        settings = {"elevated": elevated, "command_seconds": 1}
+        await use(EXEC, settings, command=f"{HEARTBEAT} echo so far; sleep 30")
+    assert await has_stopped(workspace)
+
+
+@EITHER_WAY
+async def test_a_background_child_neither_holds_up_the_call_nor_outlives_it(
+    use, workspace, elevated
+):
+    command = f"touch beats; {HEARTBEAT} echo done"
+    assert await use(EXEC, {"elevated": elevated}, command=command) == "done\n"
+    assert await has_stopped(workspace)
+
+
+@EITHER_WAY
+async def test_cancelling_a_call_stops_its_command(use, workspace, elevated):
+    task = asyncio.create_task(use(EXEC, {"elevated": elevated}, command=f"{HEARTBEAT} wait"))
+    while not (workspace / "beats").exists():
+        await asyncio.sleep(0.01)
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await task
+    assert await has_stopped(workspace)
+
+
+async def test_endless_output_is_stopped(use):
+    with pytest.raises(ToolError, match="output limit"):
+        await use(EXEC, command="yes")
+
+
+async def test_a_confined_command_cannot_alter_the_session_file(use, workspace):
+    session = workspace / "session.jsonl"
+    session.write_text("records")
+    for command in ("echo x > session.jsonl", "rm session.jsonl"):
+        with pytest.raises(ToolError):
+            await use(EXEC, {"protected": session}, command=command)
+    assert session.read_text() == "records"
