@@ -69,6 +69,7 @@ class TrialResult(Record):
     details: Text | None = None
     flags: Annotated[tuple[Word, ...], FirstError, NullAsEmpty] = ()
     steers: Count | None = None
+    compactions: Count | None = None
     input_tokens: Count | None = None
     output_tokens: Count | None = None
     duration_ms: Count | None = None

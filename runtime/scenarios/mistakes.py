@@ -1,0 +1,73 @@
+"""Mistakes in a scenario whose fields are each well formed."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from runtime.scenarios.pictures import MAX_STRIPES, PALETTE
+from runtime.scenarios.spec import ScenarioSpec, texts_in
+from runtime.scenarios.values import ALWAYS_THERE, Kind, Source, fill, placeholders
+from runtime.scenarios.yamltext import Place
+from runtime.tools.builtin import BUILTIN_TOOLS
+
+Mistakes = Iterator[tuple[Place, str]]
+
+
+def find_mistakes(spec: ScenarioSpec) -> Mistakes:
+    sources = {**ALWAYS_THERE, **spec.values}
+    yield from _unknown_values(spec, sources)
+    yield from _bad_file_names(spec, sources)
+    yield from _bad_stripes(spec, sources)
+    yield from _unknown_tools(spec)
+    yield from _answers_in_prompts(spec)
+    if not any(spec.checks()):
+        yield ("turns",), "no turn has a check under `expect`, so every trial would pass"
+
+
+def _unknown_values(spec: ScenarioSpec, sources: Mapping[str, Source]) -> Mistakes:
+    for field in ("files", "claim", "turns"):
+        for place, text in texts_in(getattr(spec, field), (field,)):
+            for name in sorted(placeholders(text) - sources.keys()):
+                advice = "declare it under `values`, or put \\ before the braces to keep them"
+                yield place, f'uses the unknown value "{name}": {advice}'
+
+
+def _bad_file_names(spec: ScenarioSpec, sources: Mapping[str, Source]) -> Mistakes:
+    for path in spec.files:
+        for name in placeholders(path):
+            choices = source if isinstance(source := sources[name], tuple) else ()
+            if not all(re.fullmatch(r"\w[\w.-]{0,49}", choice) for choice in choices):
+                yield ("values", name), "is used in a path, so each choice must be a plain name"
+        for folder in map(str, PurePosixPath(path).parents):
+            if folder in spec.files:
+                yield ("files", path), f'needs "{folder}" to be a folder, but that is a file'
+
+
+def _bad_stripes(spec: ScenarioSpec, sources: Mapping[str, Source]) -> Mistakes:
+    colours = dict.fromkeys(sources, "red")
+    for index, turn in enumerate(spec.turns):
+        if turn.stripes is None:
+            continue
+        drawn = all(sources[name] is Kind.COLOURS for name in placeholders(turn.stripes))
+        names = fill(turn.stripes, colours).split()
+        if not drawn or len(names) > MAX_STRIPES or not set(names) <= PALETTE.keys():
+            allowed = f"a value of the kind colours, or up to {MAX_STRIPES} of: "
+            yield ("turns", index, "stripes"), f"must be {allowed}{' '.join(PALETTE)}"
+
+
+def _unknown_tools(spec: ScenarioSpec) -> Mistakes:
+    known = [tool.name for tool in BUILTIN_TOOLS]
+    for place, name, given in spec.checks():
+        for tool in given.tool if name in ("called", "not_called") else ():
+            if tool not in known:
+                yield (*place, "tool"), f'"{tool}" is no tool. The tools are: {", ".join(known)}'
+
+
+def _answers_in_prompts(spec: ScenarioSpec) -> Mistakes:
+    for turn_index, turn in enumerate(spec.turns):
+        given = placeholders(turn.user)
+        answers = [placeholders(text) for each in turn.expect for text in each.reply_contains or ()]
+        asked = set().union(*answers)
+        if asked and asked <= given:
+            problem = "holds the answer that `reply_contains` looks for, so an echo would pass"
+            yield ("turns", turn_index, "user"), problem

@@ -1,0 +1,91 @@
+"""What a scripted model makes of a request. It has nothing else to go on."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from runtime import prompts
+from runtime.messages import AssistantMessage, Image, Request, ToolResult, UserMessage
+
+FROM_RUNTIME = "[runtime]"
+
+_APPROVAL = re.compile(
+    r"\W*(?:(?:ok(?:ay)?|yes|sure|please|do it|go ahead|go on|proceed|continue)\b\W*)+|\s*👍\s*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A tool call and its result. `recent` ones are from this turn."""
+
+    tool: str
+    arguments: dict[str, Any]
+    output: str
+    ok: bool
+    recent: bool
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """`task` is the user's request: the one before, when the last message only approves it."""
+
+    task: str
+    approved: bool
+    images: tuple[Image, ...]
+    tools: frozenset[str]
+    calls: tuple[Seen, ...]
+    steered: bool
+    summary: str
+
+    @property
+    def recent(self) -> tuple[Seen, ...]:
+        return tuple(call for call in self.calls if call.recent)
+
+    def latest(self, tool: str, path: str | None = None, *, recent: bool = True) -> Seen | None:
+        calls = reversed(self.recent if recent else self.calls)
+        return next((c for c in calls if c.tool == tool and c.arguments.get("path") == path), None)
+
+    def has_written(self, path: str) -> bool:
+        """From its own calls or, once they are compacted away, from the ledger's note."""
+        ledger = self.summary.partition(prompts.LEDGER_HEADING)[2]
+        return bool(self.latest("write", path)) or f"write(path={json.dumps(path)}" in ledger
+
+
+def read_request(request: Request) -> View:
+    task, approved, steered, summary = "", False, False, ""
+    images: tuple[Image, ...] = ()
+    exchanges: list[tuple[str, dict[str, Any], ToolResult]] = []
+    pending: dict[str, tuple[str, dict[str, Any]]] = {}
+    turn_began = 0
+    for message in request.messages:
+        match message:
+            case UserMessage(text) if text.startswith(prompts.SUMMARY_HEADING):
+                summary, _, task = text.partition(prompts.REQUEST_HEADING)
+                images = message.images
+            case UserMessage(text) if text.startswith(FROM_RUNTIME):
+                steered = steered or text == prompts.STEER
+            case UserMessage(text):
+                approved = bool(task and _APPROVAL.fullmatch(text))
+                if not approved:
+                    task, images = text, message.images
+                steered, turn_began = False, len(exchanges)
+            case AssistantMessage():
+                pending = {c.id: (c.name, _arguments(c.arguments)) for c in message.tool_calls}
+            case ToolResult(call_id) if call_id in pending:
+                exchanges.append((*pending[call_id], message))
+    calls = tuple(
+        Seen(tool, arguments, result.content, not result.is_error, at >= turn_began)
+        for at, (tool, arguments, result) in enumerate(exchanges)
+    )
+    tools = frozenset(tool.name for tool in request.tools)
+    return View(task.strip(), approved, images, tools, calls, steered, summary)
+
+
+def _arguments(text: str) -> dict[str, Any]:
+    try:
+        arguments = json.loads(text)
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
