@@ -19,4 +19,7 @@ from parity.models.suites import SuiteResult as SuiteResult
 from parity.models.trials import Scenario as Scenario
 from parity.models.trials import Trial as Trial
 from parity.models.verdicts import Verdict as Verdict
+from parity.models.webhooks import Delivery as Delivery
+from parity.models.webhooks import DeliveryStatus as DeliveryStatus
+from parity.models.webhooks import Webhook as Webhook
 from parity.models.workers import Worker as Worker

@@ -1,0 +1,22 @@
+"""Sending webhooks."""
+
+from celery import shared_task
+
+from parity.background import every
+from parity.services.webhooks import delivery
+from parity.services.webhooks.outbox import DELIVER_TASK
+
+
+@shared_task(name=DELIVER_TASK)
+def deliver_webhook(delivery_id: int) -> None:
+    delivery.deliver(delivery_id)
+
+
+@every(3)
+def sweep_webhooks() -> None:
+    delivery.sweep()
+
+
+@every(3_600)
+def forget_old_deliveries() -> None:
+    delivery.forget_old()
