@@ -1,0 +1,1 @@
+"""What `push` and `gate` share. It imports no Django, so a CI job starts them quickly."""

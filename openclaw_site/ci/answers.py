@@ -1,0 +1,54 @@
+"""The server's answers, as far as the commands read them."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Status(StrEnum):
+    READY = "ready"
+    BLOCKED = "blocked"
+    WAITING = "waiting"
+
+
+class Answer(BaseModel):
+    # A newer server's extra keys pass through to JSON output.
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
+
+class GoalAnswer(Answer):
+    id: str
+    claim: str = ""
+    status: str
+    reasons: list[str] = []
+
+
+class GateAnswer(Answer):
+    status: Status
+    commit: str | None = None
+    headline: str = ""
+    reasons: list[str] = []
+    next_actions: list[str] = []
+    warnings: list[str] = []
+    accept_mock: bool = False
+    signed_off: bool = False
+    url: str | None = None
+    goals: list[GoalAnswer] = []
+
+
+class PushAnswer(Answer):
+    id: int
+    counts: bool
+    explanation: str
+    warnings: list[str] = []
+    gate: GateAnswer
+    url: str | None = None
+
+
+class Cause(Answer):
+    field: str | None = None
+
+
+class ErrorAnswer(Answer):
+    detail: str
+    errors: list[Cause] = []

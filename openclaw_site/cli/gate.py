@@ -1,0 +1,40 @@
+"""`openclaw-parity gate`"""
+
+import click
+
+from openclaw_site.ci.options import Target, with_target
+from openclaw_site.cli.exits import Exit
+
+
+@click.command("gate")
+@with_target
+@click.option(
+    "--wait",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    help="Keep asking while the release is waiting, or does not exist yet.",
+)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="Markdown suits a job summary or a pull-request comment.",
+)
+def command(target: Target, wait: float | None, output_format: str) -> None:
+    """Print a commit's status and reasons, and exit by it.
+
+    Exits 0 for ready, 1 for blocked and 3 for waiting. The token comes from OPENCLAW_PARITY_TOKEN.
+    """
+    from openclaw_site.ci import output
+    from openclaw_site.ci.answers import Status
+    from openclaw_site.ci.waiting import ask, wait_for_decision
+
+    gate = ask(target) if wait is None else wait_for_decision(target, wait)
+    writers = {"text": output.as_text, "markdown": output.as_markdown, "json": output.as_json}
+    printed = writers[output_format](target.release, gate)
+    # As bytes, so that a redirected Windows console cannot refuse the characters.
+    click.echo(printed.encode())
+    exits = {Status.READY: Exit.PASS, Status.BLOCKED: Exit.FAIL, Status.WAITING: Exit.UNDECIDED}
+    raise SystemExit(exits[gate.status])
