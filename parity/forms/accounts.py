@@ -37,7 +37,7 @@ class SettingsForm(forms.ModelForm[Project]):
         labels = {"is_public": "Public project", "badge_enabled": "Status badge"}
         help_texts = {
             "policy": "How the candidate is judged against the baseline.",
-            "margin": "How much worse a rate may be under statistical: 0.1 is 10 points.",
+            "margin": "The statistical policy's tolerance: 0.1 is 10 points.",
             "trials": "How often a launch tries each scenario.",
             "is_public": "Anyone who can reach this server may read its releases, runs, "
             "transcripts and history, without signing in.",

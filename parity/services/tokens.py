@@ -28,14 +28,14 @@ def create_token(project: Project, actor: Actor, name: str, scope: Scope) -> str
     )
     check_fields(token)
     token.save()
-    record(project, actor, "token.created", f"Created the {scope} token {token}")
+    record(project, actor, "token.created", f"Created the token {token} with scope {scope}")
     return secret
 
 
 @transaction.atomic
 def revoke_token(token: Token, actor: Actor) -> None:
     if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now()):
-        record(token.project, actor, "token.revoked", f"Revoked the {token.scope} token {token}")
+        record(token.project, actor, "token.revoked", f"Revoked the token {token}")
 
 
 def find_token(secret: str) -> Token | None:

@@ -13,7 +13,7 @@ register = template.Library()
 
 # app.css gives each look its own shape as well as a colour.
 _WORDS_OF_LOOK = {
-    "good": "ready pass passed met green ok active",
+    "good": "ready pass passed met green ok active delivered",
     "bad": "blocked fail failed red down",
     "waiting": "waiting queued",
     "unsure": "inconclusive flaky paused",

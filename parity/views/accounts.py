@@ -2,6 +2,7 @@
 
 from django.contrib import messages
 from django.contrib.auth import login
+from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.views import LoginView, LogoutView, PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
@@ -25,7 +26,7 @@ class SignOut(LogoutView):
     next_page = "sign-in"
 
 
-class ChangePassword(SuccessMessageMixin[ChangePasswordForm], PasswordChangeView):
+class ChangePassword(SuccessMessageMixin[PasswordChangeForm], PasswordChangeView):
     http_method_names = ["get", "head", "post"]
     form_class = ChangePasswordForm
     template_name = "accounts/change_password.html"

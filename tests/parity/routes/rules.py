@@ -37,6 +37,7 @@ RULES = {
     # Outside any project
     "change-password": Rule(GET=Who.USER, POST=Who.USER),
     "new-project": Rule(GET=Who.USER, POST=Who.USER),
+    "status": Rule(GET=Who.USER),
     # A project's settings
     "project-settings": Rule(GET=LEAD, POST=LEAD),
     "project-activity": Rule(GET=LEAD),
@@ -46,6 +47,11 @@ RULES = {
     "set-role": Rule(POST=LEAD),
     "remove-member": Rule(POST=LEAD),
     "withdraw-invitation": Rule(POST=LEAD),
+    "project-notifications": Rule(GET=LEAD, POST=LEAD),
+    "test-webhook": Rule(POST=LEAD),
+    "remove-webhook": Rule(POST=LEAD),
+    "project-badge": Rule(GET=Who.ANYONE),
+    "release-badge": Rule(GET=Who.ANYONE),
     # A project's pages
     # The API
 }

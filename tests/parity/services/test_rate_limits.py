@@ -38,3 +38,14 @@ def test_the_count_starts_afresh_each_minute_and_old_counts_go(db):
 
 def test_a_limit_of_zero_is_no_limit():
     assert RateLimiter().count("ci", 0) == 0
+
+
+def test_a_second_process_finds_the_limit_used_up(install):
+    installation = install()
+    installation.run("manage", "migrate")
+    code = (
+        "from parity.services.rate_limits import RateLimiter\n"
+        "limiter = RateLimiter(lambda: 0)\n"
+        "print([limiter.count('ci', 3) for _ in range(2)])"
+    )
+    assert [installation.python(code) for _ in range(2)] == ["[0, 0]", "[0, 60]"]
