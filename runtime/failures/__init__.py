@@ -1,6 +1,6 @@
 """Why a model call failed, in terms that a person can act on."""
 
 from runtime.failures.kinds import Failure, FailureKind, Overflow, ProviderError
-from runtime.failures.redaction import redact
+from runtime.failures.redaction import redact, redact_keys
 
-__all__ = ["Failure", "FailureKind", "Overflow", "ProviderError", "redact"]
+__all__ = ["Failure", "FailureKind", "Overflow", "ProviderError", "redact", "redact_keys"]

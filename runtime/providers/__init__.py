@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from importlib import import_module
 
+from runtime.formats.errors import InputError
 from runtime.messages import Model
 from runtime.providers.settings import (
     Provider,
@@ -43,4 +44,10 @@ def open_model(
     if provider is Provider.SCRIPTED:
         model: Model = import_module("runtime.scripted").open_scripted(name)
         return model
-    raise NotImplementedError
+    if missing := provider_status(provider, environ).missing:
+        raise InputError(f"{reference} needs {missing} to be set in the environment.")
+
+    from runtime.providers.opening import open_remote
+    from runtime.providers.retry import Retrying
+
+    return Retrying(open_remote(provider, name, timeout, environ), max_retries)

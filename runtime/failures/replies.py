@@ -1,0 +1,128 @@
+"""Classifies an error that a server sent: by HTML, then codes, then wording, and status last."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from runtime.failures import signs
+from runtime.failures.evidence import Evidence, read_evidence
+from runtime.failures.figures import never_fits, overflow_figures, retry_after
+from runtime.failures.kinds import RETRYABLE, Failure, FailureKind, ProviderError
+
+CHECK_BASE_URL = "Check the base URL: what answered there does not look like this provider's API."
+TRY_SMALLER = "This request alone is over the account's rate limit. Shorten it, or raise the limit."
+OMIT_STRICT = "If this is a compat/ server that refuses `strict`, set COMPAT_STRICT_TOOLS=0."
+
+# In a 429, these kinds' words are only advice on how to stay under the limit.
+_NOT_WHEN_THROTTLED = frozenset({FailureKind.CONTEXT_OVERFLOW, FailureKind.BAD_REQUEST})
+# A request that is refused as malformed may quote anything, and waiting will not mend it.
+_MALFORMED = frozenset({400, 422})
+
+
+def classify_reply(status: int, headers: Mapping[str, str], body: str) -> ProviderError:
+    """`status` is 200 for an error inside a successful reply. Header names are in lower case."""
+    evidence = read_evidence(body, headers.get("content-type", ""))
+    if amazon_code := headers.get("x-amzn-errortype"):
+        evidence.codes.append(amazon_code.partition(":")[0])
+    kind = next(_verdicts(status, headers, evidence), FailureKind.UNKNOWN)
+    hopeless = kind is FailureKind.RATE_LIMIT and never_fits(evidence.words)
+    refused = hopeless or status == 501 or headers.get("x-should-retry") == "false"
+    failure = Failure.of(
+        kind,
+        _message(status, headers, evidence),
+        retryable=kind in RETRYABLE and not refused,
+        next_step=TRY_SMALLER if hopeless else _advice(kind, status, evidence),
+    )
+    return ProviderError(
+        failure,
+        overflow=overflow_figures(evidence) if kind is FailureKind.CONTEXT_OVERFLOW else None,
+        retry_after=retry_after(headers, evidence.words),
+    )
+
+
+def classify_refresh(status: int, headers: Mapping[str, str], body: str) -> ProviderError:
+    """Whatever the token endpoint says, it is the refresh that failed."""
+    evidence = read_evidence(body, headers.get("content-type", ""))
+    passing = status == 429 or status >= 500
+    advice = None
+    if passing:
+        advice = "The sign-in service is failing; the saved token may be fine. Try again later."
+    elif evidence.is_html:
+        advice = "A web page answered for the token endpoint. Check token_url and the network path."
+    message = f"The OAuth token could not be refreshed. {_message(status, headers, evidence)}"
+    return ProviderError(
+        Failure.of(FailureKind.AUTH_REFRESH, message, retryable=passing, next_step=advice)
+    )
+
+
+def _verdicts(status: int, headers: Mapping[str, str], evidence: Evidence) -> Iterator[FailureKind]:
+    """Every kind that the evidence supports, the best founded first."""
+    if status == 407:
+        yield FailureKind.PROXY
+    if status == 403 and (evidence.is_html or "cf-mitigated" in headers):
+        yield FailureKind.AUTH_HTML_403
+    if "x-squid-error" in headers:
+        yield FailureKind.PROXY
+    if evidence.is_html:
+        yield from _by_status(status)
+        return
+    # The innermost layer is closest to the cause. Gateways also name codes in their sentences.
+    codes = [signs.normal(code) for code in reversed(evidence.codes)]
+    named = re.findall(r"\b(?:[a-z]+(?:_[a-z]+)+|[A-Z]\w+(?:Error|Exception))\b", evidence.words)
+    quoted = [signs.normal(word) for word in named]
+    statuses = [*reversed(evidence.statuses), status]
+    yield from _by_code(codes, signs.EXACT_CODES)
+    yield from _by_wording(evidence.words, statuses[0])
+    yield from _by_code(quoted, signs.EXACT_CODES)
+    yield from _by_code(codes, signs.BROAD_CODES)
+    for kind, pattern in signs.PARAMS:
+        if any(pattern.search(param) for param in evidence.params):
+            yield kind
+    if status not in _MALFORMED:
+        yield from _by_code(quoted, signs.BROAD_CODES)
+    for each in statuses:
+        yield from _by_status(each)
+    if status < 300:
+        yield from _by_code(codes + quoted, signs.VAGUE_CODES)
+
+
+def _by_code(codes: list[str], table: Mapping[str, FailureKind]) -> Iterator[FailureKind]:
+    return (table[code] for code in codes if code in table)
+
+
+def _by_wording(words: str, status: int) -> Iterator[FailureKind]:
+    for kind, pattern in signs.WORDING:
+        if status == 429 and kind in _NOT_WHEN_THROTTLED:
+            continue
+        if status in _MALFORMED and kind is FailureKind.TIMEOUT:
+            continue
+        if pattern.search(words):
+            yield kind
+
+
+def _by_status(status: int) -> Iterator[FailureKind]:
+    if status in signs.STATUSES:
+        yield signs.STATUSES[status]
+    elif status >= 500:
+        yield FailureKind.SERVER_ERROR
+
+
+def _message(status: int, headers: Mapping[str, str], evidence: Evidence) -> str:
+    source = f"HTTP {status}" if status >= 300 else "Error inside a successful reply"
+    if evidence.is_html:
+        source = f"HTTP {status}, a web page"
+    elif evidence.codes:
+        source += f" ({', '.join(dict.fromkeys(evidence.codes))})"
+    if 300 <= status < 400 and "location" in headers:
+        return f"{source}: redirected to {headers['location']}"
+    return f"{source}: {evidence.words or 'no explanation given'}"
+
+
+def _advice(kind: FailureKind, status: int, evidence: Evidence) -> str | None:
+    misdirected = evidence.is_html or 300 <= status < 400 or status in (404, 405)
+    if kind is FailureKind.UNKNOWN and misdirected:
+        return CHECK_BASE_URL
+    if kind is FailureKind.AUTH_INVALID and evidence.is_html:
+        return "A gateway in front of the API wants credentials of its own. Check the base URL."
+    if kind is FailureKind.SCHEMA and re.search(r"\bstrict\b(?! mode| tool)", evidence.words):
+        return OMIT_STRICT
+    return None
