@@ -12,6 +12,8 @@ from django.http import HttpRequest, HttpResponseBase
 
 logger = logging.getLogger("openclaw_site.requests")
 
+ROUTINE_PATHS = ("/healthz", "/static/")
+
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
@@ -35,7 +37,7 @@ def request_log(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         started = time.perf_counter()
         response = get_response(request)
-        if request.path != "/healthz":
+        if response.status_code >= 400 or not request.path.startswith(ROUTINE_PATHS):
             fields = {
                 "method": request.method,
                 "path": request.path,

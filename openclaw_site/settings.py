@@ -81,9 +81,9 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "openclaw_site.middleware.client_behind_proxy",
+    "openclaw_site.middleware.request_log",
     "django.middleware.security.SecurityMiddleware",
     "openclaw_site.assets.AssetMiddleware",
-    "openclaw_site.middleware.request_log",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -167,6 +167,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["parity.api.auth.Nobody"],
     "DEFAULT_THROTTLE_CLASSES": ["parity.api.auth.RequestLimit"],
     "EXCEPTION_HANDLER": "parity.api.errors.exception_handler",
+    "DEFAULT_PARSER_CLASSES": ["parity.api.bodies.SmallJSONParser"],
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
@@ -178,6 +180,8 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "OpenClaw Parity",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["parity.api.auth.SignedInOrToken"],
+    "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\})?",
+    "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

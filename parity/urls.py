@@ -2,6 +2,12 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+from parity.views.status import status
+
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("parity.views.account_urls")),
+    path("", include("parity.views.release_urls")),
+    path("api/", include("parity.api.urls")),
+    path("", include("parity.views.notification_urls")),
+    path("status/", status, name="status"),
 ]

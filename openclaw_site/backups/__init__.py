@@ -1,0 +1,1 @@
+"""Backup and restore: every table, in one file that either database can load."""
