@@ -13,12 +13,13 @@ from parity.gate.comparison import compare
 from parity.gate.policies import DEFAULT_MARGIN, Policy
 from parity.gate.reasons import Result
 from parity.gate.report_json import VERDICT_FILE, verdict_document
-from parity.gate.report_markdown import REPORT_FILE, headline, render_report
+from parity.gate.report_markdown import REPORT_FILE, headline, key_sentence, render_report
+from parity.gate.statistical.looks import Plan
 from parity.gate.verdict import Terms, judge
 from parity.gate.words import one_line
 from runtime.formats.errors import InputError
 from runtime.formats.fields import storable
-from runtime.formats.limits import read_limited
+from runtime.formats.limits import MAX_TRIALS, read_limited
 from runtime.formats.packs import BUILT_IN_PACKS, Pack
 from runtime.formats.summary_reader import SummaryFile, read_summary
 
@@ -68,6 +69,13 @@ PATH = click.Path(path_type=Path)
     show_default=True,
     help="How much worse a rate may be under the statistical policy.",
 )
+@click.option(
+    "--planned-trials",
+    type=click.IntRange(1, MAX_TRIALS),
+    metavar="N",
+    help="Under the statistical policy, judge as a release does: at N trials a scenario, with one "
+    "extension. Give the files in the order they were run.  [default: judge every trial, once]",
+)
 def command(
     *,
     candidate_summary: tuple[Path, ...],
@@ -79,9 +87,12 @@ def command(
     pack: str | None,
     policy: str,
     margin: float,
+    planned_trials: int | None,
 ) -> None:
     """Compare a candidate's summary with a baseline's, and write the verdict."""
-    terms = Terms(Policy(policy), margin)
+    terms = Terms(Policy(policy), margin, Plan(planned_trials) if planned_trials else None)
+    if terms.plan and terms.policy is not Policy.STATISTICAL:
+        raise InputError("--planned-trials needs --policy statistical.")
     comparison = compare(
         _read_all(repo_root / path for path in candidate_summary),
         _read_all(repo_root / path for path in baseline_summary),
@@ -133,9 +144,10 @@ def _print_verdict(document: dict[str, Any], folder: Path) -> None:
     lines = [
         f"Verdict: {document['result']}. {headline(document)}",
         f"Pack {document['pack']}, policy {document['policy']}, {document['basis']} basis.",
+        key_sentence(document),
         *(f"- {message}" for message in document["failures"]),
         *(f"Warning: {message}" for message in document["warnings"]),
         f"Report: {folder / REPORT_FILE}",
         f"Summary: {folder / VERDICT_FILE}",
     ]
-    click.echo("\n".join(map(one_line, lines)))
+    click.echo("\n".join(one_line(line) for line in lines if line))

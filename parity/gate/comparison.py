@@ -37,6 +37,10 @@ class SideResults:
         return compute_metrics(self.in_pack)
 
     @property
+    def has_repeats(self) -> bool:
+        return any(len(each.scores) > 1 for each in self.in_pack)
+
+    @property
     def passed_under_half(self) -> bool:
         """A scenario counts by its share of passes; one that was never scored is left out."""
         scored = sum(bool(each.scores) for each in self.in_pack)

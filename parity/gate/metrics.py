@@ -1,6 +1,7 @@
 """The four metrics of one side. Rates are exact fractions and weigh scenarios equally."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -28,13 +29,25 @@ class Rate(StrEnum):
     def higher_is_better(self) -> bool:
         return self is not Rate.STOP
 
-    def counts(self, scores: Sequence[Score]) -> tuple[int, int]:
+    @property
+    def of_trial(self) -> Callable[[Score], tuple[int, int]]:
+        """Gives what one trial adds to the numerator and to the denominator."""
+        return _OF_TRIAL[self]
+
+    def counts(self, tally: Counter[Score]) -> tuple[int, int]:
         """The numerator and denominator over one scenario's scores."""
-        if self is Rate.COMPLETION:
-            return sum(score.passed for score in scores), len(scores)
-        if self is Rate.STOP:
-            return sum(score.stopped for score in scores), len(scores)
-        return sum(score.valid_calls for score in scores), sum(score.calls for score in scores)
+        count = out_of = 0
+        for (hits, tries), times in zip(map(self.of_trial, tally), tally.values(), strict=True):
+            count += times * hits
+            out_of += times * tries
+        return count, out_of
+
+
+_OF_TRIAL: dict[Rate, Callable[[Score], tuple[int, int]]] = {
+    Rate.COMPLETION: lambda score: (score.passed, 1),
+    Rate.STOP: lambda score: (score.stopped, 1),
+    Rate.VALID_CALL: lambda score: (score.valid_calls, score.calls),
+}
 
 
 @dataclass(frozen=True)
@@ -65,7 +78,7 @@ class Metrics:
 
 
 def measure(rate: Rate, scenarios: Iterable[ScenarioScores]) -> Measure:
-    pairs = [pair for each in scenarios if (pair := rate.counts(each.scores))[1]]
+    pairs = [pair for each in scenarios if (pair := rate.counts(each.tally))[1]]
     total = sum((Fraction(*pair) for pair in pairs), Fraction(0))
     return Measure(
         rate=total / len(pairs) if pairs else Fraction(0),

@@ -29,4 +29,6 @@ EVERY_POLICY: tuple[Rule, ...] = (
 RULES: dict[Policy, tuple[Rule, ...]] = {
     Policy.NO_REGRESSION: (*EVERY_POLICY, rules.worse_rates),
     Policy.ALL_PASS: (*EVERY_POLICY, rules.failed_scenarios, rules.worse_rates),
+    # Its rates and scenarios are then tested by `statistical.decision`.
+    Policy.STATISTICAL: (*EVERY_POLICY, rules.left_out_of_a_run),
 }

@@ -25,6 +25,9 @@ class Code(StrEnum):
     HIGHER_STOP_RATE = "higher_stop_rate"
     LOWER_VALID_CALL_RATE = "lower_valid_tool_call_rate"
     SCENARIO_CLEARLY_WORSE = "scenario_clearly_worse"
+    TOO_FEW_TRIALS = "too_few_trials"
+    TOO_CLOSE_TO_CALL = "too_close_to_call"
+    EXTENSION_SPENT = "extension_spent"
     INFRA_ONLY = "infra_only"
     NOTHING_PASSED = "nothing_passed"
 

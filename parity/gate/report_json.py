@@ -6,8 +6,9 @@ from typing import Any
 
 from parity.gate import phrases
 from parity.gate.comparison import Comparison, SideResults
-from parity.gate.metrics import Metrics, Rate
+from parity.gate.metrics import Rate
 from parity.gate.reasons import Reason, Result
+from parity.gate.report_statistics import pass_k, rate_intervals, statistics_document
 from parity.gate.scores import Basis, ScenarioScores
 from parity.gate.verdict import Verdict
 from runtime.formats.packs import PackScenario
@@ -46,8 +47,9 @@ def verdict_document(verdict: Verdict, compared_at: datetime) -> dict[str, Any]:
         "packSource": comparison.choice.source.value,
         "policy": verdict.terms.policy.value,
         "basis": comparison.basis.value,
-        "candidateMetrics": metrics_document(comparison.candidate.metrics),
-        "baselineMetrics": metrics_document(comparison.baseline.metrics),
+        "candidateMetrics": metrics_document(comparison.candidate),
+        "baselineMetrics": metrics_document(comparison.baseline),
+        "statistics": statistics_document(verdict),
         "scenarioComparisons": scenario_rows(comparison),
         "failures": [reason.message for reason in verdict.reasons],
         "reasons": [_reason(reason) for reason in verdict.reasons],
@@ -57,7 +59,8 @@ def verdict_document(verdict: Verdict, compared_at: datetime) -> dict[str, Any]:
     }
 
 
-def metrics_document(metrics: Metrics) -> dict[str, Any]:
+def metrics_document(results: SideResults) -> dict[str, Any]:
+    metrics = results.metrics
     return {
         "totalScenarios": metrics.total_scenarios,
         "passedScenarios": metrics.passed_scenarios,
@@ -72,6 +75,7 @@ def metrics_document(metrics: Metrics) -> dict[str, Any]:
         "scoredTrials": metrics.completion.out_of,
         "passedTrials": metrics.completion.count,
         "infraTrials": metrics.infra_trials,
+        "intervals": rate_intervals(results),
     }
 
 
@@ -101,6 +105,7 @@ def _cell(scores: ScenarioScores, basis: Basis) -> dict[str, Any]:
         "passed": scores.passed,
         "infra": scores.infra_trials,
         "fakeSuccesses": sum(fake.count for fake in scores.fake_successes),
+        "passK": pass_k(scores),
     }
     matches = [
         {"kind": "suspect", **asdict(fake.match), "wordingKey": fake.wording_key}

@@ -31,6 +31,19 @@ def rests_on_mock(document: Document) -> bool:
     return any(file["mode"] == Mode.MOCK for side in Side for file in document["inputs"][side])
 
 
+def key_sentence(document: Document) -> str:
+    """How far apart the sides plausibly are. Empty if unknown, or if a reason already says it."""
+    sentence: str = (document["statistics"] or {}).get("sentence", "")
+    return "" if any(sentence in failure for failure in document["failures"]) else sentence
+
+
+def shown_k(document: Document) -> str:
+    """The k for which to show pass^k: up to 5, and one that every repeated scenario has."""
+    cells = (row.get(f"{side}Trials") for row in document["scenarioComparisons"] for side in Side)
+    known = [cell["passK"] for cell in cells if cell and cell["passK"]]
+    return next((k for k in ("5", "3", "2") if known and all(k in each for each in known)), "")
+
+
 def render_report(document: Document) -> str:
     return "\n\n".join(_blocks(document)) + "\n"
 
@@ -39,6 +52,8 @@ def _blocks(document: Document) -> Iterator[str]:
     mock = " (mock run)" if rests_on_mock(document) else ""
     yield f"# Parity verdict: {document['result']}{mock}"
     yield markdown.escape(headline(document))
+    if sentence := key_sentence(document):
+        yield markdown.escape(sentence)
     yield markdown.escape(
         f"Pack {document['pack']} · policy {document['policy']} · {document['basis']} basis · "
         f"compared at {document['comparedAt']}"
@@ -49,10 +64,13 @@ def _blocks(document: Document) -> Iterator[str]:
 
     sides = [f"{side.title()}: {document[f'{side}Label']}" for side in Side]
     yield "## Metrics"
-    yield markdown.table(["Metric", *sides], _metric_rows(document))
+    yield from _metrics(document, sides)
     yield "## Scenarios"
     rows = document["scenarioComparisons"]
-    yield markdown.table(["Scenario", "Candidate", "Baseline"], map(_scenario_row, rows))
+    k = shown_k(document)
+    yield markdown.table(["Scenario", "Candidate", "Baseline"], (_scenario_row(r, k) for r in rows))
+    if k:
+        yield f"pass^{k} is the chance that {k} tries in a row all succeed."
     yield from _section("Details", [line for row in rows for line in _details(row)])
     inputs = [
         f"{side.title()}: {file['file']}, SHA-256 {file['sha256']}"
@@ -68,20 +86,30 @@ def _section(title: str, items: list[str]) -> Iterator[str]:
         yield markdown.bullets(items)
 
 
-def _metric_rows(document: Document) -> Iterator[list[str]]:
+def _metrics(document: Document, sides: list[str]) -> Iterator[str]:
     metrics = [document[f"{side}Metrics"] for side in Side]
-    for rate in Rate:
-        yield [rate.label.capitalize(), *(percent(each[rate]) for each in metrics)]
-    yield ["Fake-success count", *(str(each["fakeSuccessCount"]) for each in metrics)]
+    rows = [[rate.label.capitalize(), *(_rate(each, rate) for each in metrics)] for rate in Rate]
+    rows.append(["Fake-success count", *(str(each["fakeSuccessCount"]) for each in metrics)])
+    yield markdown.table(["Metric", *sides], rows)
+    if any(each["intervals"] for each in metrics):
+        yield "The ranges in brackets are 95% confidence intervals."
+        if rates := document["statistics"]["rates"]:
+            yield markdown.bullets(each["sentence"] for each in rates.values())
 
 
-def _scenario_row(row: Document) -> list[str]:
+def _rate(metrics: Document, rate: Rate) -> str:
+    ends = metrics["intervals"].get(rate)
+    return percent(metrics[rate]) + (f" ({' to '.join(map(percent, ends))})" if ends else "")
+
+
+def _scenario_row(row: Document, k: str) -> list[str]:
     cells = [row["name"] + ("" if row["inPack"] else " (not scored)")]
     for side in Side:
         status, trials = row[f"{side}Status"], row.get(f"{side}Trials")
         cell = f"{_MARKS.get(status, '–')} {status}"
         if trials and trials["scored"] > 1:
-            cell += f" ({trials['passed']} of {trials['scored']} passed)"
+            cell += f" ({trials['passed']} of {trials['scored']} passed"
+            cell += f", pass^{k} {percent(trials['passK'][k])})"
         cells.append(cell)
     return cells
 

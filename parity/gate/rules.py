@@ -1,5 +1,6 @@
 """The rules from which policies are made. Each yields its reasons against a pass."""
 
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -27,6 +28,22 @@ def pack_not_covered(comparison: Comparison) -> Iterator[Reason]:
             elif found.status is Status.SKIP:
                 message = f'"{scenario.title}" was skipped for {results.name}.'
                 yield Reason(Code.SCENARIO_SKIPPED, message, scenario.id, results.side)
+
+
+def left_out_of_a_run(comparison: Comparison) -> Iterator[Reason]:
+    """Pooling must not hide a run that lacks a scenario: the scenario may have failed there."""
+    for results in comparison.sides:
+        whole_runs = (file.summary for file in results.files if not file.is_shard)
+        found = (comparison.pack.find(each.name) for run in whole_runs for each in run.scenarios)
+        times_run = Counter(scenario.id for scenario in found if scenario)
+        runs = max(times_run.values(), default=0)
+        for scenario in (each.scenario for each in results.in_pack):
+            if missing := runs - times_run[scenario.id]:
+                message = (
+                    f'"{scenario.title}" is missing from {missing:,} of the '
+                    f"pooled runs of {results.name}."
+                )
+                yield Reason(Code.SCENARIO_MISSING, message, scenario.id, results.side)
 
 
 def scenario_on_one_side(comparison: Comparison) -> Iterator[Reason]:
@@ -82,7 +99,7 @@ def worse_scenarios(comparison: Comparison, rate: Rate) -> list[str]:
     """The quoted titles of the scenarios in which the candidate's rate is worse."""
     titles = []
     for ours, theirs in comparison.pairs():
-        counts = rate.counts(ours.scores), rate.counts(theirs.scores)
+        counts = rate.counts(ours.tally), rate.counts(theirs.tally)
         if all(out_of for _, out_of in counts) and _is_worse(rate, *(Fraction(*c) for c in counts)):
             titles.append(f'"{ours.scenario.title}"')
     return titles

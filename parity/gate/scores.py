@@ -1,11 +1,12 @@
 """One side's results, pooled by scenario and scored on a basis."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from parity.gate import phrases
@@ -42,8 +43,17 @@ class ScenarioScores:
     scenario: PackScenario
     results: tuple[ScenarioResult, ...]
     """One for each file that holds the scenario."""
-    scores: tuple[Score, ...]
+    runs: tuple[tuple[Score, ...], ...]
+    """The scores of each of those results."""
     fake_successes: tuple[FakeSuccess, ...]
+
+    @cached_property
+    def scores(self) -> tuple[Score, ...]:
+        return tuple(chain.from_iterable(self.runs))
+
+    @cached_property
+    def tally(self) -> Counter[Score]:
+        return Counter(self.scores)
 
     @cached_property
     def status(self) -> Status:
@@ -53,15 +63,19 @@ class ScenarioScores:
 
     @cached_property
     def passed(self) -> int:
-        return sum(score.passed for score in self.scores)
+        return sum(times for score, times in self.tally.items() if score.passed)
 
     @cached_property
     def trials(self) -> tuple[TrialResult, ...]:
         return tuple(trial for result in self.results for trial in result.trials or ())
 
+    @cached_property
+    def scored_trials(self) -> tuple[TrialResult, ...]:
+        return tuple(trial for result in self.results for trial in _scored_trials(result))
+
     @property
     def infra_trials(self) -> int:
-        return sum(trial.outcome is Status.INFRA for trial in self.trials)
+        return len(self.trials) - len(self.scored_trials)
 
     def flagged(self, flag: Flag) -> int:
         return sum(flag in trial.flags for trial in self.trials)
@@ -99,7 +113,7 @@ def score_side(
         key: ScenarioScores(
             scenario,
             tuple(results[key]),
-            tuple(s for each in results[key] for s in _scores(each, scenario, basis, by_trial)),
+            tuple(tuple(_scores(each, scenario, basis, by_trial)) for each in results[key]),
             tuple(fake for each in results[key] if (fake := _fake_success(each, scenario, basis))),
         )
         for key, scenario in scenarios.items()

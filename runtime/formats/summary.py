@@ -87,6 +87,10 @@ class TrialResult(Record):
     def outcome(self) -> Status:
         return TRIAL_STATUSES.get(self.status, Status.FAIL)
 
+    @property
+    def tokens(self) -> int:
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
 
 def status_of_trials(outcomes: Iterable[Status]) -> Status:
     """Pass when every scored trial passed; `infra` when there were trials but none was scored."""

@@ -54,6 +54,8 @@ class SummaryFile:
     """The same for files that differ only in encoding, layout or order."""
     mode: Mode
     """As the file says; the server puts in what the uploader declared."""
+    is_shard: bool = False
+    """The uploader declared it to be part of a run, so it need not hold the whole pack."""
 
 
 def read_summary(data: bytes, name: str = SUMMARY_FILE) -> SummaryFile:

@@ -52,9 +52,9 @@ def as_files(documents):
     return [read_summary(as_bytes(each)) for each in many]
 
 
-def verdict_on(candidate, baseline=None, policy="no-regression", **options):
+def verdict_on(candidate, baseline=None, policy="no-regression", margin=0.1, plan=None, **options):
     """Each side is one summary or a list of them."""
-    terms = Terms(Policy(policy))
+    terms = Terms(Policy(policy), margin, plan)
     comparison = compare(
         as_files(candidate),
         as_files(baseline or baseline_summary()),
