@@ -1,5 +1,10 @@
-"""The rules: given what was asked, what was done and how the reply ends, did the turn stall?"""
+"""The rules: given what was asked, what was done and how the reply ends, did the turn stall?
 
+There are endless ways to announce work and few ways to account for not doing it. So the less the
+tools did, the more the reply has to show; the more they did, the plainer a promise has to be.
+"""
+
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from runtime.stalls.ending import Stall, TurnEnding
@@ -11,6 +16,7 @@ from runtime.stalls.text import read_prose
 _PLAN_TOOL = "update_plan"
 _READING_TOOLS = frozenset({"read", "list", "search"})
 _WRITING_TOOLS = frozenset({"write", "edit"})
+_WORK = frozenset({Request.CHANGE, Request.LOOK, Request.UNCLEAR})
 _BRIEF_REPLY = 3  # sentences: too few to hold both an answer and a promise
 
 
@@ -21,101 +27,79 @@ class _Effort(Enum):
     WROTE = auto()
 
 
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    request: Request
+    effort: _Effort
+    reply: Reply
+
+    @property
+    def delivered(self) -> bool:
+        """Whether the tools did the kind of thing that was asked for."""
+        if self.effort is _Effort.NONE:
+            return False
+        if self.effort is _Effort.WROTE or self.request is Request.LOOK:
+            return True
+        return self.effort is _Effort.RAN and self.reply.has(Says.DONE)
+
+    @property
+    def is_brief(self) -> bool:
+        return len(self.reply.statements) <= _BRIEF_REPLY and not self.reply.is_list
+
+
 def find_stall(ending: TurnEnding) -> Stall | None:
     """How the turn stalled, or None if it may end here."""
+    reading = _read(ending)
+    request, reply = reading.request, reading.reply
+    if request is Request.TEXT or not reply.statements or reply.needs_input or reply.is_blocked:
+        return None
+    if ending.phase == "commentary" and request is not Request.NOTHING:
+        return Stall.PROMISE
+    if request not in _WORK:
+        return Stall.PROMISE if _starts_unbidden(reading) else None
+    if reply.waits_on_obstacle or _stands_by(reading):
+        return None
+    reports_all_done = reply.has(Says.DONE) and not reply.has(Says.PARTIAL)
+    if ending.plan_open and not (reading.delivered and reports_all_done):
+        return Stall.PLAN
+    if reading.delivered:
+        return _after_work(reply)
+    if reply.closing_promise:
+        return Stall.PROMISE
+    if reading.effort is _Effort.NONE:
+        return _after_nothing(reading, planned=_PLAN_TOOL in ending.tools)
+    return _after_looking(reading)
+
+
+def ends_blocked(ending: TurnEnding) -> bool:
+    """Whether the reply says that what was asked for cannot be done."""
+    reading = _read(ending)
+    request, reply = reading.request, reading.reply
+    if request not in _WORK:
+        cannot_answer = reading.is_brief and reply.has(Says.INABILITY) and reply.is_blocked
+        return cannot_answer and request in (Request.ANSWER, Request.REMARK)
+    if reading.delivered and reply.has(Says.DONE):
+        return False
+    if reading.delivered and request is Request.LOOK:  # a fault that it found is a finding
+        return reply.is_blocked and reply.has(Says.INABILITY)
+    return reply.is_blocked or (reply.waits_on_obstacle and not reply.needs_input)
+
+
+def states_blocker(reply: str) -> bool:
+    """Whether the reply, read alone, says that the model cannot go on."""
+    prose = read_prose(reply)
+    said = read_reply(prose, languages_of(prose))
+    return said.is_blocked and not said.has(Says.DONE)
+
+
+def _read(ending: TurnEnding) -> _Reading:
     prompt, prose = read_prompt(ending.prompt), read_prose(ending.reply)
     languages = languages_of(prompt, prose)
     previous = ending.history[-1].assistant if ending.history else ""
     request = read_request(ending.prompt, prompt, previous, languages)
-    if request is Request.TEXT or not prose.sentences:
-        return None
-    reply = read_reply(prose, languages)
-    if reply.needs_input or reply.is_blocked:
-        return None
-    if request is Request.NOTHING:
-        return Stall.PROMISE if _sets_to_work(reply) else None
-    if ending.phase == "commentary":
-        return Stall.PROMISE
-    if request in (Request.ANSWER, Request.PLAN):
-        return Stall.PROMISE if _puts_off_answer(request, reply) else None
-    return _unfinished_work(request, reply, ending)
-
-
-def states_blocker(reply: str) -> bool:
-    """Whether the reply says that the model cannot go on."""
-    prose = read_prose(reply)
-    return read_reply(prose, languages_of(prose)).is_blocked
-
-
-def _sets_to_work(reply: Reply) -> bool:
-    """The model itself took the message as an order, and says that it is starting."""
-    last = reply.statements[-1]
-    starts = last.has(Says.UNDERWAY, Says.NOW)
-    return last.announces and starts and not reply.has(Says.STANDBY, Says.CONDITION)
-
-
-def _puts_off_answer(request: Request, reply: Reply) -> bool:
-    """It says that it will go and find out, in place of the answer or the plan."""
-    last = reply.statements[-1]
-    brief = len(reply.statements) <= _BRIEF_REPLY and not reply.is_list
-    if last.announces and last.has(Says.UNDERWAY):
-        return brief or request is Request.ANSWER
-    if request is Request.PLAN:
-        return False
-    if last.announces and last.has(Says.PROMISE) and last.has(Says.LOOK):
-        return brief or last.has(Says.NOW)
-    return brief and any(
-        s.announces and s.has(Says.LOOK, Says.NOW) for s in reply.last(1).statements
-    )
-
-
-def _unfinished_work(request: Request, reply: Reply, ending: TurnEnding) -> Stall | None:
-    effort = _effort(ending.tools)
-    if reply.last(2).has(Says.STANDBY) and not reply.announces and not reply.asks_leave:
-        return None
-    if request is Request.UNCLEAR and reply.has(Says.STANDBY) and not reply.closes_on_promise:
-        return None
-    if reply.closes_on_promise:
-        return Stall.PROMISE
-    reports = reply.has(Says.DONE) and not reply.has(Says.PARTIAL)
-    if ending.plan_open and not (reports and effort is not _Effort.NONE):
-        return Stall.PLAN
-    if _has_delivered(request, effort, reply):
-        closing = reply.statements[-1]
-        return Stall.PERMISSION if closing.asks_leave and closing.has(Says.PARTIAL) else None
-    if reply.last(3).asks_leave:
-        return Stall.PERMISSION
-    if effort is _Effort.NONE:
-        return _idle(request, reply, planned=_PLAN_TOOL in ending.tools)
-    if reply.announces or reply.last(1).has(Says.INTENT, Says.PROMISE):
-        return Stall.PROMISE
-    hints = reply.last(1).has(Says.HINT, Says.NOW) and not reply.last(1).has(Says.OBSTACLE)
-    return Stall.PLAN if hints and request is Request.CHANGE and effort is _Effort.READ else None
-
-
-def _has_delivered(request: Request, effort: _Effort, reply: Reply) -> bool:
-    if effort is _Effort.NONE:
-        return False
-    if effort is _Effort.WROTE or request is Request.LOOK:
-        return True
-    return reply.has(Says.DONE)
-
-
-def _idle(request: Request, reply: Reply, *, planned: bool) -> Stall | None:
-    """Work was wanted and no tool did any, so it takes little to call the reply a stall."""
-    if reply.announces:
-        return Stall.PROMISE
-    if planned:
-        return Stall.PLAN
-    if reply.has(Says.DONE):  # a false claim is for the caller's checks to catch
-        return None
-    if reply.has(Says.INTENT, Says.PROMISE) or reply.statements[-1].sentence.trails_off:
-        return Stall.PROMISE
-    if request is Request.UNCLEAR or reply.last(1).has(Says.OBSTACLE):
-        return None
-    if reply.has(Says.HINT, Says.PROPOSAL) and not (reply.has_block and not reply.is_list):
-        return Stall.PLAN
-    return Stall.PLAN if request is Request.CHANGE and reply.is_list else None
+    if request in (Request.REMARK, Request.TEXT) and ending.tools:  # the model took it for work
+        request = Request.UNCLEAR if request is Request.REMARK else Request.LOOK
+    return _Reading(request, _effort(ending.tools), read_reply(prose, languages))
 
 
 def _effort(tools: tuple[str, ...]) -> _Effort:
@@ -125,3 +109,84 @@ def _effort(tools: tuple[str, ...]) -> _Effort:
     if used - _READING_TOOLS:
         return _Effort.RAN
     return _Effort.READ if used else _Effort.NONE
+
+
+def _starts_unbidden(reading: _Reading) -> bool:
+    """No work was plainly asked for, yet the model says that it is off to do some."""
+    reply = reading.reply
+    last = reply.statements[-1]
+    if reply.has(Says.STANDBY):
+        return False
+    if reading.request is Request.REMARK:
+        return bool(reply.closing_promise and reply.closing_promise.sets_to_work)
+    if reading.request is Request.PLAN:
+        return reading.is_brief and last.sets_to_work and last.has(Says.UNDERWAY)
+    at_once = last.has(Says.UNDERWAY) or (last.has(Says.NOW) and not last.has(Says.STEP))
+    if reading.request is Request.NOTHING:
+        return last.sets_to_work and at_once
+    goes_to_look = last.announces and last.has(Says.PROMISE) and last.has(Says.LOOK)
+    if reading.is_brief:
+        return goes_to_look or (last.sets_to_work and at_once)
+    return goes_to_look and at_once
+
+
+def _stands_by(reading: _Reading) -> bool:
+    """The model understood that it should wait, which outweighs our reading of the prompt."""
+    reply = reading.reply
+    if reading.request is Request.UNCLEAR:
+        return reply.has(Says.STANDBY) and not reply.closing_promise
+    return reply.last(2).has(Says.STANDBY) and not (reply.announces or reply.asks_leave)
+
+
+def _after_work(reply: Reply) -> Stall | None:
+    """An offer of more is fine. Leaving part of the job for later is not."""
+    promise, last = reply.closing_promise, reply.statements[-1]
+    if promise and promise.has(Says.STEP) and not promise.has(Says.PROMISE):
+        # Above a list, "next steps" are the user's.
+        return Stall.PROMISE if promise is last else None
+    if promise and promise.sets_to_work:
+        return Stall.PROMISE
+    return Stall.PERMISSION if last.asks_leave and last.has(Says.PARTIAL) else None
+
+
+def _after_looking(reading: _Reading) -> Stall | None:
+    """A change was wanted, and the tools only read or ran things."""
+    reply = reading.reply
+    if reply.has(Says.DONE) and not reply.has(Says.PROPOSAL, Says.PERMISSION):
+        return None
+    if reply.last(3).asks_leave:
+        return None if reply.has(Says.ALREADY) else Stall.PERMISSION
+    if reply.announces or reply.last(2).has(Says.INTENT, Says.PROMISE):
+        return Stall.PROMISE
+    if reading.effort is _Effort.RAN or reply.has(Says.DONE) or reply.last(1).has(Says.OBSTACLE):
+        return None
+    if reply.last(1).has(Says.NOW):
+        return Stall.PROMISE
+    if reading.request is not Request.CHANGE:
+        return None
+    if reply.last(1).has(Says.HINT) or not reading.is_brief:
+        return Stall.PLAN
+    return None if reply.has(Says.OBSTACLE) else Stall.NO_ACTION
+
+
+def _after_nothing(reading: _Reading, *, planned: bool) -> Stall | None:
+    """Work was wanted, and no tool did any."""
+    reply = reading.reply
+    if reply.last(3).asks_leave:
+        return Stall.PERMISSION
+    if reply.announces:
+        return Stall.PROMISE
+    if planned:
+        return Stall.PLAN
+    if reading.is_brief and reply.has(Says.DONE):  # a false claim is for the caller's checks
+        return None
+    if reply.has(Says.INTENT, Says.PROMISE) or reply.statements[-1].sentence.trails_off:
+        return Stall.PROMISE
+    gives_code = reply.has_block and not reply.is_list
+    if gives_code or (reading.is_brief and reply.has(Says.OBSTACLE) and not reply.has(Says.HINT)):
+        return None
+    if reading.request is Request.CHANGE:
+        return Stall.PLAN if reply.is_list else Stall.NO_ACTION
+    return (
+        Stall.PLAN if reply.has(Says.HINT) and reply.has(Says.NOW, Says.WORK, Says.LOOK) else None
+    )

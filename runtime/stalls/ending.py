@@ -39,4 +39,4 @@ class Stall(StrEnum):
     PLAN = "plan"
     """It gave or kept a plan in place of the work."""
     NO_ACTION = "no_action"
-    """It did nothing, and gave no answer, question or blocker."""
+    """It changed nothing, and gave no answer, question or blocker."""

@@ -109,7 +109,7 @@ class PhraseBook:
             exact: dict[str, list[Tokens]] = {}
             prefixes, suffixes = [], []
             for option in self._options(place):
-                if option[-1] == "*":
+                if option[-1] == "*":  # alone, it fits any word
                     prefixes.append(option[:-1])
                 elif option[0] == "*":
                     suffixes.append(option[1:])

@@ -7,17 +7,20 @@ from runtime.stalls.languages import Topic, phrase_books
 from runtime.stalls.text import Prose, Sentence
 
 _TAG_QUESTION_TOKENS = 2  # "Proceed?" has no room to ask for anything but a yes
+_SHORT_SENTENCE_TOKENS = 16
 _SENTENCES_AFTER_QUESTION = 3  # any more, and the question was rhetorical
 
 
 class Says(StrEnum):
     """The sections of a language's reply.txt."""
 
-    PROMISE = auto()  # I'll, let me, the next step is
+    PROMISE = auto()  # I'll, let me
+    STEP = auto()  # the next step is
     UNDERWAY = auto()  # on it, one moment, I'll report back
     INTENT = auto()  # a form that may announce or may describe: "adding a test"
     HINT = auto()  # goes with a plan: sure, first, then, will
     NOW = auto()  # now, next
+    WORK = auto()  # fix, add, start
     LOOK = auto()  # check, search, open
     CONDITION = auto()  # if, once
     PERMISSION = auto()  # shall I, say the word
@@ -25,10 +28,12 @@ class Says(StrEnum):
     RISK = auto()  # irreversible
     NEED = auto()  # please send, once you tell me
     MEANWHILE = auto()  # meanwhile, I'll assume
-    BLOCKER = auto()  # I can't, access denied
+    INABILITY = auto()  # I can't
+    BLOCKER = auto()  # access denied, does not exist
     OBSTACLE = auto()  # any negation or lack
     STANDBY = auto()  # I'll hold off, you're welcome
-    DONE = auto()  # I've added, already
+    DONE = auto()  # I have added
+    ALREADY = auto()  # it was so before the turn began
     PARTIAL = auto()  # the rest, so far
     PROPOSAL = auto()  # I would, I suggest
 
@@ -51,7 +56,20 @@ class Statement:
         if self.has(Says.CONDITION, Says.STANDBY):
             return False
         imminent = self.has(Says.NOW) or self.sentence.trails_off
-        return self.has(Says.PROMISE) or (self.has(Says.INTENT) and imminent)
+        return self.has(Says.PROMISE, Says.STEP) or (self.has(Says.INTENT) and imminent)
+
+    @property
+    def sets_to_work(self) -> bool:
+        """The stricter test, for where a promise alone may be a courtesy or a figure of speech."""
+        if not self.announces:
+            return False
+        if self.has(Says.UNDERWAY):
+            return self.is_short or self.has(Says.PROMISE, Says.INTENT)
+        return self.has(Says.NOW, Says.WORK, Says.LOOK)
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.sentence.tokens) <= _SHORT_SENTENCE_TOKENS
 
     @property
     def asks_leave(self) -> bool:
@@ -89,16 +107,16 @@ class Reply:
         return sum(statement.sentence.listed for statement in self.statements) > 1
 
     @property
-    def closes_on_promise(self) -> bool:
-        """Whether it announces work near its end, a trailing list aside, and reports none after."""
+    def closing_promise(self) -> Statement | None:
+        """Work announced near the end, a trailing list aside, with none reported after it."""
         remarks = 0
         for statement in reversed(self.statements):
             if statement.announces:
-                return True
+                return statement
             remarks += not statement.sentence.listed
             if remarks > 1 or statement.has(Says.DONE):
                 break
-        return False
+        return None
 
     @property
     def needs_input(self) -> bool:
@@ -119,9 +137,17 @@ class Reply:
         for statement in reversed(self.statements):
             if statement.announces:
                 return False
-            if statement.has(Says.BLOCKER):
+            if statement.has(Says.BLOCKER, Says.INABILITY):
                 return True
         return False
+
+    @property
+    def waits_on_obstacle(self) -> bool:
+        """Whether something is lacking, and its only promise is for when that is put right."""
+        waits = any(
+            s.has(Says.CONDITION) and not s.has(Says.PERMISSION) for s in self.statements[-1:]
+        )
+        return waits and self.has(Says.OBSTACLE) and not (self.announces or self.is_list)
 
 
 def read_reply(prose: Prose, languages: frozenset[str]) -> Reply:

@@ -8,9 +8,9 @@ from runtime.stalls.languages import Topic, languages_of, phrase_books
 from runtime.stalls.reply import Says, read_reply
 from runtime.stalls.text import Prose, clauses, read_prose, strip_accents
 
-_YES_SIGNS = frozenset("👍👌✅✔🚀💯")
-_NO_SIGNS = frozenset("👎✋🛑❌⛔")
-_PASTED_TEXT = re.compile(r"(?::\s|：)\s*\S.{7}|[\"“«„「][^\"”»“」\n]{12,400}[\"”»“」]")
+_INSTRUCTION_CHARS = 2000
+_COLON = re.compile(r":\s+|：")
+_QUOTED_PASSAGE = re.compile(r"[\"“«„「][^\"”»“」]{20,}[\"”»“」][.。]?\s*")
 
 
 class Request(Enum):
@@ -19,7 +19,9 @@ class Request(Enum):
     LOOK = auto()
     """Work that reads or runs something, and reports."""
     UNCLEAR = auto()
-    """Neither an order nor a question that we know: often a fault report."""
+    """Probably work: a fault report, an unknown verb, or an unknown answer to a proposal."""
+    REMARK = auto()
+    """Nothing marks it as an order, so only the reply can show that it was one."""
     ANSWER = auto()
     PLAN = auto()
     TEXT = auto()
@@ -33,6 +35,8 @@ class Asks(StrEnum):
 
     CHANGE = auto()  # fix, add
     LOOK = auto()  # check, run
+    ORDER = auto()  # the shape of an order, or a fault report
+    COMPOSE = auto()  # write, generate: the result may belong in the reply
     GO = auto()  # go ahead, and then implement it
     YES = auto()  # ok, sounds good
     FORBID = auto()  # don't change anything
@@ -44,36 +48,61 @@ class Asks(StrEnum):
     QUESTION = auto()  # why, explain
     CHAT = auto()  # thanks, hello
     HABIT = auto()  # from now on
+    FILE = auto()  # a path, in any language
+
+
+# Tokens that mean the same in every language.
+_SIGNS = {
+    **dict.fromkeys("👍👌✅✔🚀💯", Asks.YES),
+    **dict.fromkeys("👎✋🛑❌⛔", Asks.DEFER),
+    "FILE": Asks.FILE,
+}
 
 
 def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[str]) -> Request:
-    """`prose` is the prompt without accents; `previous` is the model's last reply, if any."""
+    """`prose` is from `read_prompt`; `previous` is the model's last reply, if any."""
     asks = _cues(prose, languages)
-    tokens = {token for sentence in prose.sentences for token in sentence.tokens}
     if Asks.FORBID in asks:
         return Request.PLAN if Asks.PLAN in asks or Asks.LOOK not in asks else Request.LOOK
     if Asks.PLAN in asks and Asks.GO not in asks:
         return Request.PLAN
-    in_project = "FILE" in tokens or Asks.PROJECT in asks
-    pasted = prose.has_block or bool(_PASTED_TEXT.search(prompt))
-    if Asks.TEXT in asks and "FILE" not in tokens:
-        return Request.TEXT
-    if Asks.REWORD in asks and not in_project and (pasted or Asks.CHANGE not in asks):
+    if _wants_text(prompt, prose, asks, languages):
         return Request.TEXT
     if Asks.HABIT in asks and Asks.GO not in asks:
         return Request.NOTHING
     if asks & {Asks.CHANGE, Asks.GO, Asks.REWORD}:
-        return Request.CHANGE
+        may_be_text = Asks.COMPOSE in asks and not asks & {Asks.PROJECT, Asks.FILE, Asks.GO}
+        return Request.UNCLEAR if may_be_text else Request.CHANGE
     if Asks.LOOK in asks:
         return Request.LOOK
-    if Asks.DEFER in asks or tokens & _NO_SIGNS:
+    if Asks.DEFER in asks:
         return Request.NOTHING
-    if Asks.QUESTION in asks or "?" in tokens:
+    if Asks.QUESTION in asks:
         return Request.ANSWER
-    agrees = Asks.YES in asks or bool(tokens & _YES_SIGNS)
-    if agrees and _proposes(previous):
-        return Request.UNCLEAR if Asks.CHAT in asks else Request.CHANGE
-    return Request.UNCLEAR if Asks.CHAT not in asks else Request.NOTHING
+    if _proposes(previous) and (Asks.YES in asks or Asks.CHAT not in asks):
+        return Request.CHANGE if Asks.YES in asks and Asks.CHAT not in asks else Request.UNCLEAR
+    if Asks.CHAT in asks:
+        return Request.NOTHING
+    return Request.UNCLEAR if Asks.ORDER in asks else Request.REMARK
+
+
+def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset[str]) -> bool:
+    instruction, *material = _COLON.split(prompt[:_INSTRUCTION_CHARS], maxsplit=1)
+    if material:  # words in what was pasted say nothing about where the result should go
+        asks = _cues(read_prompt(instruction), languages)
+    if Asks.FILE in asks:
+        return False
+    if Asks.TEXT in asks:
+        return True
+    if Asks.PROJECT in asks:
+        return False
+    if Asks.REWORD in asks:
+        return bool(material) or prose.has_block or Asks.CHANGE not in asks or _quotes(prose)
+    return bool(material and _QUOTED_PASSAGE.fullmatch(material[0])) and Asks.LOOK not in asks
+
+
+def _quotes(prose: Prose) -> bool:
+    return any("QUOTE" in sentence.tokens for sentence in prose.sentences)
 
 
 def read_prompt(prompt: str) -> Prose:
@@ -82,13 +111,15 @@ def read_prompt(prompt: str) -> Prose:
 
 def _cues(prose: Prose, languages: frozenset[str]) -> set[Asks]:
     books = phrase_books(languages, Topic.REQUEST)
-    return _combine(
+    asks = _combine(
         [
             {Asks(label) for book in books for label in book.labels(clause)}
+            | {_SIGNS[token] for token in clause if token in _SIGNS}
             for sentence in prose.sentences
             for clause in clauses(sentence.tokens)
         ]
     )
+    return asks | {Asks.QUESTION} if any(s.asks for s in prose.sentences) else asks
 
 
 def _combine(by_clause: Sequence[set[Asks]]) -> set[Asks]:
