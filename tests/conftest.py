@@ -2,6 +2,7 @@ pytest_plugins = [
     "tests.support.installation",
     "tests.support.browser",
     "tests.support.people",
+    "tests.support.receiver",
     "tests.support.servers",
     "tests.support.workers",
 ]

@@ -2,7 +2,8 @@
 
 from parity.models import Role
 from parity.services.members import invite
-from parity.services.projects import OPERATOR
+from parity.services.projects import OPERATOR, change_settings
+from parity.services.webhooks import queue_test
 from tests.support.people import make_member, make_token
 
 
@@ -11,8 +12,13 @@ def furnish(project):
     slug = project.slug
     make_token(project, "push", name=f"{slug} nightly")
     member = make_member(project, f"{slug}-member", Role.VIEWER)
+    change_settings(project, OPERATOR, badge_enabled=True)
+    webhook = project.webhooks.create(name=f"{slug}-chat", url=f"http://{slug}-chat.localhost/")
+    queue_test(webhook)
     return {
         "project": slug,
+        "version": project.releases.get_or_create(version=f"{slug}-1")[0].version,
+        "webhook_id": webhook.pk,
         "token_id": project.tokens.latest("pk").pk,
         "member_id": member.memberships.get().pk,
         "secret": invite(project, OPERATOR, Role.VIEWER, f"{slug} newcomer"),
