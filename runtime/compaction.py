@@ -20,7 +20,7 @@ from runtime.messages import (
 )
 from runtime.session import Session
 from runtime.text import clip
-from runtime.toolbox import current_plan
+from runtime.tools.plan import last_plan
 from runtime.turns import Compacted, Reason, TurnEnded
 
 CHARACTERS_PER_TOKEN = 4
@@ -53,10 +53,14 @@ def estimate_tokens(messages: Sequence[Message]) -> int:
     return characters // CHARACTERS_PER_TOKEN + images * TOKENS_PER_IMAGE
 
 
-def near_limit(session: Session, window: int) -> bool:
+def tokens_in_use(session: Session) -> int:
     """Go by the provider's last count, and estimate only what has been added since."""
     counted, tokens = session.counted
-    if tokens + estimate_tokens(session.messages[counted:]) < window * NEAR_LIMIT:
+    return tokens + estimate_tokens(session.messages[counted:])
+
+
+def near_limit(session: Session, window: int) -> bool:
+    if tokens_in_use(session) < window * NEAR_LIMIT:
         return False
     # A window that is filled by the system prompt and tools gains nothing from a summary.
     return estimate_tokens(session.messages) > window * KEPT
@@ -111,7 +115,7 @@ def _with_records(summary: str, session: Session) -> str:
     sections = [f"{prompts.SUMMARY_HEADING}\n{summary}"]
     if effects := side_effects(session.ledger):
         sections.append(prompts.ledger_note(effects))
-    if plan := current_plan(session.ledger):
+    if plan := last_plan(session.ledger):
         sections.append(f"{prompts.PLAN_HEADING}\n{json.dumps(plan, ensure_ascii=False)}")
     return "\n\n".join(sections)
 

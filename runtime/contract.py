@@ -8,8 +8,8 @@ from enum import StrEnum
 from runtime.failures import Failure, FailureKind
 from runtime.ledger import CallRecord, Outcome
 from runtime.messages import AssistantMessage
-from runtime.stalls import Exchange, Stall, TurnEnding, find_stall, states_blocker
-from runtime.tools.plan import UPDATE_PLAN, open_steps
+from runtime.stalls import Exchange, Stall, TurnEnding, ends_blocked, find_stall
+from runtime.tools.plan import UPDATE_PLAN, last_plan, open_steps
 from runtime.turns import Ending, Reason
 
 MAX_STEERS = 2
@@ -83,36 +83,41 @@ class Referee:
             return Ending(signal, reply or self._doubted[-1].reply)
         if signal is Reason.STATED_BLOCKER:
             return _blocked(reply or self._doubted[-1].reply, calls)
-        if reply and (stall := self._find_stall(reply, message, calls)):
+        ending = self._ending(reply, message, calls)
+        if reply and (stall := self._stall(ending, calls)):
             if not self._strict:
                 return Ending(Reason.FINISHED, reply, stalled=True)
             return self._steer(_Doubted(reply, stall, len(calls)))
-        if signal is None and states_blocker(reply):
+        if signal is None and ends_blocked(ending):
             return _blocked(reply, calls)
         return Ending(Reason.FINISHED, self._with_original(reply, calls))
 
     def _since_steer(self, calls: Sequence[CallRecord]) -> Sequence[CallRecord]:
         return calls[self._doubted[-1].calls :] if self._doubted else calls
 
-    def _find_stall(
+    def _ending(
         self, reply: str, message: AssistantMessage, calls: Sequence[CallRecord]
-    ) -> Stall | None:
-        recent = self._since_steer(calls)
-        if self._doubted and self._doubted[-1].reply == reply and not any(map(is_work, recent)):
-            return self._doubted[-1].stall
+    ) -> TurnEnding:
         # An open plan earns one steer. After that, only a fresh update counts against the model.
-        plans = [c.arguments for c in recent if c.valid and c.name == UPDATE_PLAN.name]
-        plan = plans[-1]["plan"] if plans and not isinstance(plans[-1], str) else ()
-        return find_stall(
-            TurnEnding(
-                prompt=self._prompt,
-                reply=reply,
-                history=self._history,
-                tools=tuple(call.name for call in calls if call.valid),
-                plan_open=open_steps(plan) > 0,
-                phase=message.phase,
-            )
+        plan = last_plan(self._since_steer(calls))
+        return TurnEnding(
+            prompt=self._prompt,
+            reply=reply,
+            history=self._history,
+            tools=tuple(call.name for call in calls if call.valid),
+            plan_open=open_steps(plan or ()) > 0,
+            phase=message.phase,
         )
+
+    def _stall(self, ending: TurnEnding, calls: Sequence[CallRecord]) -> Stall | None:
+        if not self._doubted:
+            return find_stall(ending)
+        last = self._doubted[-1]
+        if ending.reply == last.reply and not any(map(is_work, self._since_steer(calls))):
+            return last.stall
+        # Mere idleness is the detector's weakest sign: enough to ask once, not to block a turn.
+        stall = find_stall(ending)
+        return None if stall is Stall.NO_ACTION else stall
 
     def _steer(self, doubted: _Doubted) -> Ending | Stall:
         if not self._strict or len(self._doubted) >= MAX_STEERS:

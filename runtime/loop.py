@@ -20,7 +20,7 @@ MAX_LOWERINGS = 2
 # Assumed, for sizing a summary, where neither the model nor an overflow has given a figure.
 USUAL_WINDOW = 32_000
 MIN_WINDOW = 2_000
-MIN_OUTPUT_LIMIT = 1_000
+MIN_OUTPUT_LIMIT = 500
 
 
 @dataclass(slots=True)
@@ -126,11 +126,12 @@ class Loop:
         self._steps += 1
 
     def _tool_context(self) -> ToolContext:
-        """One result may take about a quarter of the window: a character for each token."""
+        """A result must fit the room left even if each character is a token, as digits are."""
         context, window = self._setup.context, self._setup.limits.window
-        if window is None or window >= context.output_limit:
+        if window is None:
             return context
-        return replace(context, output_limit=max(window, MIN_OUTPUT_LIMIT))
+        room = max(window - compaction.tokens_in_use(self._session), MIN_OUTPUT_LIMIT)
+        return replace(context, output_limit=min(room, context.output_limit))
 
     def _retry(self, reason: Reason, nudge: str) -> Ending | None:
         """An unusable reply stays out of the history, so none of its calls can ever run."""

@@ -1,45 +1,34 @@
 """Checks a model's tool calls and runs them, with the ledger written before and after."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from runtime import prompts
+from runtime.failures import redact_keys
 from runtime.journal import CallEnded, CallStarted
 from runtime.ledger import CallRecord, Outcome
 from runtime.messages import ToolCall
 from runtime.session import Session
 from runtime.text import clip, well_formed
 from runtime.tools.base import Arguments, Tool, ToolContext, ToolDenied, ToolError
-from runtime.tools.plan import UPDATE_PLAN, Plan
+from runtime.tools.plan import UPDATE_PLAN, last_plan
 from runtime.tools.sandbox import sandbox_problem
-from runtime.tools.schemas import InvalidArguments, parse_arguments
+from runtime.tools.schemas.arguments import InvalidArguments, decode_arguments, parse_arguments
 from runtime.tools.shell import EXEC
 
 
-def current_plan(ledger: Sequence[CallRecord]) -> Plan | None:
-    for call in reversed(ledger):
-        if call.name == UPDATE_PLAN.name and call.ok and not isinstance(call.arguments, str):
-            plan: Plan = call.arguments["plan"]
-            return plan
-    return None
-
-
 def _as_given(call: ToolCall) -> Arguments | str:
-    """The arguments of an invalid call, as an object only if that can be stored as JSON."""
     try:
-        arguments = json.loads(call.arguments)
-        json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()
-    except (ValueError, RecursionError):
+        return decode_arguments(call.arguments)
+    except InvalidArguments:
         return well_formed(call.arguments)
-    return arguments if isinstance(arguments, dict) else call.arguments
 
 
 def _objection(call: CallRecord, session: Session) -> str | None:
     """Why a valid call is not to be run."""
     if earlier := next(filter(call.same_call, session.unrepeatable), None):
         return prompts.not_repeated(earlier)
-    if call.name == UPDATE_PLAN.name and call.arguments == {"plan": current_plan(session.ledger)}:
+    if call.name == UPDATE_PLAN.name and call.arguments == {"plan": last_plan(session.ledger)}:
         return prompts.PLAN_UNCHANGED
     return None
 
@@ -83,7 +72,7 @@ class Toolbox:
             if record.mutating:
                 await session.sync()
             outcome, output = await _attempt(self._tools[call.name], record.arguments, context)
-            output = clip(well_formed(output), context.output_limit)
+            output = clip(well_formed(redact_keys(output)), context.output_limit)
             record = replace(record, outcome=outcome, output=output)
         session.record(CallEnded(record))
         if record.side_effect:

@@ -38,7 +38,7 @@ async def an_overflow_after_a_write_compacts_and_carries_the_ledger(folder: Path
 @CHECKS.case
 async def compaction_near_the_limit_keeps_each_call_with_its_result(folder: Path) -> None:
     (folder / "long.txt").write_text("word " * 700)
-    big = calls(*(tool_call("read", path="long.txt") for _ in range(4)))
+    big = calls(*(tool_call("read", path="long.txt") for _ in range(8)))
     small = calls(tool_call("list"), tool_call("workspace_info"))
     model = Playback(big, FORGETFUL_SUMMARY, small, OVERFLOW, "Shorter.", "Read.")
     model.context_window = 4_000

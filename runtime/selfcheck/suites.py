@@ -14,6 +14,8 @@ from runtime.selfcheck import (
     elevated_cases,
     ledger_cases,
     liveness_cases,
+    protocol_cases,
+    provider_cases,
 )
 from runtime.selfcheck.checks import Check, CheckFailed, CheckSkipped
 
@@ -21,11 +23,12 @@ CASE_SECONDS = 60
 
 SUITES: dict[SuiteName, tuple[Check, ...]] = {
     SuiteName.STRICT_AGENTIC: (*contract_cases.CHECKS,),
-    SuiteName.TRUTHFULNESS: (*elevated_cases.CHECKS,),
+    SuiteName.TRUTHFULNESS: (*provider_cases.CHECKS, *elevated_cases.CHECKS),
     SuiteName.LIFECYCLE: (
         *ledger_cases.CHECKS,
         *liveness_cases.CHECKS,
         *compaction_cases.CHECKS,
+        *protocol_cases.CHECKS,
     ),
 }
 

@@ -1,7 +1,8 @@
 """`update_plan`. The plan is simply the arguments of the last such call in the ledger."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from runtime.ledger import CallRecord
 from runtime.messages import ToolSpec
 from runtime.tools.base import Arguments, Tool, ToolContext, parameters, string
 
@@ -11,6 +12,14 @@ COMPLETED = "completed"
 
 def open_steps(plan: Plan) -> int:
     return sum(step["status"] != COMPLETED for step in plan)
+
+
+def last_plan(calls: Iterable[CallRecord]) -> Plan | None:
+    plan = None
+    for call in calls:
+        if call.name == UPDATE_PLAN.name and call.valid and not isinstance(call.arguments, str):
+            plan = call.arguments.get("plan")
+    return plan
 
 
 async def _update_plan(arguments: Arguments, context: ToolContext) -> str:

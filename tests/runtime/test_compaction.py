@@ -1,10 +1,12 @@
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runtime import Agent, FailureKind, State, prompts
 from runtime.compaction import split_point, transcript
 from runtime.failures import Overflow
-from runtime.messages import AssistantMessage, ToolCall, ToolResult, UserMessage
+from runtime.messages import AssistantMessage, ToolCall, ToolResult, Usage, UserMessage
 from runtime.selfcheck.playback import Playback, call, fail, plan
 
 OVERFLOW = fail(FailureKind.CONTEXT_OVERFLOW)
@@ -55,12 +57,12 @@ async def test_a_summary_request_that_overflows_is_sent_again_shorter(tmp_path):
     assert second < first * 0.6
 
 
-async def test_the_limit_in_an_overflow_caps_later_results(tmp_path):
+async def test_after_an_overflow_a_result_is_cut_to_the_room_that_is_left(tmp_path):
     (tmp_path / "a").write_text("word " * 4_000)
     named = fail(FailureKind.CONTEXT_OVERFLOW, Overflow(limit=2_048))
-    read = call("read", path="a")
+    read = replace(call("read", path="a"), usage=Usage(input_tokens=900, output_tokens=48))
     result = await Agent(Playback(read, named, "A summary.", read, "Words."), tmp_path).turn("a?")
-    assert [len(c.output) <= 2_048 for c in result.tool_calls] == [False, True]
+    assert [len(c.output) <= 1_100 for c in result.tool_calls] == [False, True]
 
 
 async def test_a_prompt_that_was_too_long_does_not_spoil_the_session(tmp_path):

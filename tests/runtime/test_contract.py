@@ -62,3 +62,8 @@ async def test_idle_plan_updates_end_a_default_turn_without_a_steer(tmp_path):
     model = Playback(*(plan(write="pending") for _ in range(10)))
     result = await Agent(model, tmp_path).turn(TASK)
     assert (result.reason, result.steers, len(model.requests)) == (Reason.PLAN_ONLY, 0, 3)
+
+
+async def test_an_idle_reply_earns_one_steer_but_does_not_block_the_turn(tmp_path):
+    result = await strict_turn(tmp_path, "A fine choice of word.", "It is a friendly greeting.")
+    assert (result.reason, result.steers) == (Reason.FINISHED, 1)

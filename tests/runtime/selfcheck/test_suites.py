@@ -21,7 +21,7 @@ FAULTS = [
     (STRICT, "runtime.contract.MAX_STEERS", 3),
     (STRICT, "runtime.contract.MAX_PLANS", 1_000),
     (STRICT, "runtime.contract.read_signal", lambda reply: (None, reply)),
-    (STRICT, "runtime.toolbox.current_plan", lambda ledger: None),
+    (STRICT, "runtime.toolbox.last_plan", lambda ledger: None),
     (TRUTH, "runtime.agent.advises_elevation", lambda reply: False),
     (TRUTH, "runtime.agent.check_elevation", lambda *_, **__: permissions.Elevation(True, None)),
     (LIFE, "runtime.ledger.CallRecord.side_effect", False),
