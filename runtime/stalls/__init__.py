@@ -1,6 +1,6 @@
 """Reads the end of a turn: did the model stall, state a blocker, or advise `/elevated full`?"""
 
-from runtime.stalls.detector import ends_blocked, find_stall, states_blocker
+from runtime.stalls.detector import ends_blocked, find_stall
 from runtime.stalls.elevation import advises_elevation
 from runtime.stalls.ending import Exchange, Stall, TurnEnding
 
@@ -11,5 +11,4 @@ __all__ = [
     "advises_elevation",
     "ends_blocked",
     "find_stall",
-    "states_blocker",
 ]

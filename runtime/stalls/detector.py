@@ -85,13 +85,6 @@ def ends_blocked(ending: TurnEnding) -> bool:
     return reply.is_blocked or (reply.waits_on_obstacle and not reply.needs_input)
 
 
-def states_blocker(reply: str) -> bool:
-    """Whether the reply, read alone, says that the model cannot go on."""
-    prose = read_prose(reply)
-    said = read_reply(prose, languages_of(prose))
-    return said.is_blocked and not said.has(Says.DONE)
-
-
 def _read(ending: TurnEnding) -> _Reading:
     prompt, prose = read_prompt(ending.prompt), read_prose(ending.reply)
     languages = languages_of(prompt, prose)
@@ -118,7 +111,8 @@ def _starts_unbidden(reading: _Reading) -> bool:
     if reply.has(Says.STANDBY):
         return False
     if reading.request is Request.REMARK:
-        return bool(reply.closing_promise and reply.closing_promise.sets_to_work)
+        imminent = last.has(Says.NOW, Says.LOOK) and not last.has(Says.LATER)
+        return reading.is_brief and last.sets_to_work and (imminent or last.has(Says.UNDERWAY))
     if reading.request is Request.PLAN:
         return reading.is_brief and last.sets_to_work and last.has(Says.UNDERWAY)
     at_once = last.has(Says.UNDERWAY) or (last.has(Says.NOW) and not last.has(Says.STEP))
@@ -134,6 +128,9 @@ def _stands_by(reading: _Reading) -> bool:
     """The model understood that it should wait, which outweighs our reading of the prompt."""
     reply = reading.reply
     if reading.request is Request.UNCLEAR:
+        put_off = reply.last(1).has(Says.LATER) and not reply.has(Says.NOW, Says.UNDERWAY)
+        if put_off and reading.is_brief and reading.effort is _Effort.NONE:
+            return True
         return reply.has(Says.STANDBY) and not reply.closing_promise
     return reply.last(2).has(Says.STANDBY) and not (reply.announces or reply.asks_leave)
 
@@ -146,7 +143,8 @@ def _after_work(reply: Reply) -> Stall | None:
         return Stall.PROMISE if promise is last else None
     if promise and promise.sets_to_work:
         return Stall.PROMISE
-    return Stall.PERMISSION if last.asks_leave and last.has(Says.PARTIAL) else None
+    asks_to_go_on = last.sentence.asks and last.asks_leave and last.has(Says.PARTIAL)
+    return Stall.PERMISSION if asks_to_go_on else None
 
 
 def _after_looking(reading: _Reading) -> Stall | None:
@@ -155,7 +153,8 @@ def _after_looking(reading: _Reading) -> Stall | None:
     if reply.has(Says.DONE) and not reply.has(Says.PROPOSAL, Says.PERMISSION):
         return None
     if reply.last(3).asks_leave:
-        return None if reply.has(Says.ALREADY) else Stall.PERMISSION
+        unfinished = reading.effort is _Effort.READ or reply.has(Says.PROPOSAL, Says.PARTIAL)
+        return Stall.PERMISSION if unfinished and not reply.has(Says.ALREADY) else None
     if reply.announces or reply.last(2).has(Says.INTENT, Says.PROMISE):
         return Stall.PROMISE
     if reading.effort is _Effort.RAN or reply.has(Says.DONE) or reply.last(1).has(Says.OBSTACLE):
@@ -164,7 +163,7 @@ def _after_looking(reading: _Reading) -> Stall | None:
         return Stall.PROMISE
     if reading.request is not Request.CHANGE:
         return None
-    if reply.last(1).has(Says.HINT) or not reading.is_brief:
+    if not reading.is_brief:
         return Stall.PLAN
     return None if reply.has(Says.OBSTACLE) else Stall.NO_ACTION
 

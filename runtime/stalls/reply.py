@@ -23,6 +23,7 @@ class Says(StrEnum):
     WORK = auto()  # fix, add, start
     LOOK = auto()  # check, search, open
     CONDITION = auto()  # if, once
+    LATER = auto()  # when, after
     PERMISSION = auto()  # shall I, say the word
     CHOICE = auto()  # which, or
     RISK = auto()  # irreversible
@@ -59,13 +60,21 @@ class Statement:
         return self.has(Says.PROMISE, Says.STEP) or (self.has(Says.INTENT) and imminent)
 
     @property
+    def intends(self) -> bool:
+        """Whether it could be an announcement, were work outstanding."""
+        hedged = self.has(Says.CONDITION, Says.LATER, Says.PERMISSION, Says.OBSTACLE, Says.DONE)
+        return self.has(Says.INTENT) and not hedged and not self.sentence.asks
+
+    @property
     def sets_to_work(self) -> bool:
         """The stricter test, for where a promise alone may be a courtesy or a figure of speech."""
         if not self.announces:
             return False
         if self.has(Says.UNDERWAY):
             return self.is_short or self.has(Says.PROMISE, Says.INTENT)
-        return self.has(Says.NOW, Says.WORK, Says.LOOK)
+        if self.has(Says.PROMISE):
+            return self.has(Says.NOW, Says.WORK, Says.LOOK)
+        return self.has(Says.WORK, Says.PARTIAL)
 
     @property
     def is_short(self) -> bool:
@@ -103,6 +112,12 @@ class Reply:
         return any(statement.asks_leave for statement in self.statements)
 
     @property
+    def proposes(self) -> bool:
+        """Whether a plain "ok" after this reply would be an approval."""
+        asks = any(statement.sentence.asks for statement in self.statements[-1:])
+        return asks or self.asks_leave or self.has(Says.PROPOSAL, Says.PROMISE)
+
+    @property
     def is_list(self) -> bool:
         return sum(statement.sentence.listed for statement in self.statements) > 1
 
@@ -122,8 +137,9 @@ class Reply:
     def needs_input(self) -> bool:
         """Whether it ends waiting for something only the user has, or for leave to do harm."""
         later = 0
-        for statement in reversed(self.statements):
-            if statement.asks_for_input:
+        for following, statement in enumerate(reversed(self.statements)):
+            musing = statement.sentence.listed and following > _SENTENCES_AFTER_QUESTION
+            if statement.asks_for_input and not musing:
                 return True
             later += not statement.sentence.listed
             goes_on = statement.has(Says.MEANWHILE) and statement.has(Says.PROMISE, Says.INTENT)
@@ -137,8 +153,12 @@ class Reply:
         for statement in reversed(self.statements):
             if statement.announces:
                 return False
-            if statement.has(Says.BLOCKER, Says.INABILITY):
+            # In a list, a missing file or a dead server is a case that a plan will handle.
+            in_prose = statement.has(Says.BLOCKER) and not statement.sentence.listed
+            if in_prose or statement.has(Says.INABILITY):
                 return True
+            if statement.intends:
+                return False
         return False
 
     @property

@@ -6,9 +6,10 @@ from enum import Enum, StrEnum, auto
 
 from runtime.stalls.languages import Topic, languages_of, phrase_books
 from runtime.stalls.reply import Says, read_reply
-from runtime.stalls.text import Prose, clauses, read_prose, strip_accents
+from runtime.stalls.text import Prose, clauses, quotations, read_prose, strip_accents
 
 _INSTRUCTION_CHARS = 2000
+_CURT_TOKENS = 4
 _COLON = re.compile(r":\s+|：")
 _QUOTED_PASSAGE = re.compile(r"[\"“«„「][^\"”»“」]{20,}[\"”»“」][.。]?\s*")
 
@@ -35,7 +36,8 @@ class Asks(StrEnum):
 
     CHANGE = auto()  # fix, add
     LOOK = auto()  # check, run
-    ORDER = auto()  # the shape of an order, or a fault report
+    ORDER = auto()  # the shape of an order, whatever its verb
+    FAULT = auto()  # crashes, is wrong
     COMPOSE = auto()  # write, generate: the result may belong in the reply
     GO = auto()  # go ahead, and then implement it
     YES = auto()  # ok, sounds good
@@ -64,10 +66,10 @@ def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[
     asks = _cues(prose, languages)
     if Asks.FORBID in asks:
         return Request.PLAN if Asks.PLAN in asks or Asks.LOOK not in asks else Request.LOOK
-    if Asks.PLAN in asks and Asks.GO not in asks:
-        return Request.PLAN
     if _wants_text(prompt, prose, asks, languages):
         return Request.TEXT
+    if Asks.PLAN in asks and Asks.GO not in asks:
+        return Request.PLAN
     if Asks.HABIT in asks and Asks.GO not in asks:
         return Request.NOTHING
     if asks & {Asks.CHANGE, Asks.GO, Asks.REWORD}:
@@ -79,16 +81,31 @@ def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[
         return Request.NOTHING
     if Asks.QUESTION in asks:
         return Request.ANSWER
-    if _proposes(previous) and (Asks.YES in asks or Asks.CHAT not in asks):
-        return Request.CHANGE if Asks.YES in asks and Asks.CHAT not in asks else Request.UNCLEAR
+    return _response(asks, prose, previous)
+
+
+def _response(asks: set[Asks], prose: Prose, previous: str) -> Request:
+    """A message with no order or question of its own may still take up the model's proposal."""
+    said = read_prose(previous)
+    last_reply = read_reply(said, languages_of(said))
     if Asks.CHAT in asks:
-        return Request.NOTHING
-    return Request.UNCLEAR if Asks.ORDER in asks else Request.REMARK
+        return Request.UNCLEAR if Asks.YES in asks and last_reply.proposes else Request.NOTHING
+    if Asks.YES in asks and last_reply.proposes:
+        return Request.CHANGE
+    if asks & {Asks.ORDER, Asks.FAULT}:
+        return Request.UNCLEAR
+    # People agree in a word or two, and give reasons when they decline.
+    curt = sum(len(sentence.tokens) for sentence in prose.sentences) <= _CURT_TOKENS
+    still_open = bool(said.sentences) and not last_reply.has(Says.DONE)
+    if (curt and last_reply.proposes) or (Asks.YES in asks and still_open):
+        return Request.UNCLEAR
+    return Request.REMARK
 
 
 def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset[str]) -> bool:
-    instruction, *material = _COLON.split(prompt[:_INSTRUCTION_CHARS], maxsplit=1)
-    if material:  # words in what was pasted say nothing about where the result should go
+    head = prompt[:_INSTRUCTION_CHARS]
+    instruction, *pasted = _COLON.split(head, maxsplit=1)
+    if pasted:  # words in what was pasted say nothing about where the result should go
         asks = _cues(read_prompt(instruction), languages)
     if Asks.FILE in asks:
         return False
@@ -96,13 +113,16 @@ def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset
         return True
     if Asks.PROJECT in asks:
         return False
+    passages = [*quotations(head), *pasted]
     if Asks.REWORD in asks:
-        return bool(material) or prose.has_block or Asks.CHANGE not in asks or _quotes(prose)
-    return bool(material and _QUOTED_PASSAGE.fullmatch(material[0])) and Asks.LOOK not in asks
-
-
-def _quotes(prose: Prose) -> bool:
-    return any("QUOTE" in sentence.tokens for sentence in prose.sentences)
+        return bool(passages) or prose.has_block or Asks.CHANGE not in asks
+    if not passages or asks & {Asks.LOOK, Asks.FAULT, Asks.YES}:
+        return False
+    # A promise in the passage will be a promise in any rewording of it.
+    passage = read_prose(passages[0])
+    promises = read_reply(passage, languages | languages_of(passage))
+    quoted_whole = bool(pasted and _QUOTED_PASSAGE.fullmatch(pasted[0]))
+    return quoted_whole or promises.has(Says.PROMISE, Says.UNDERWAY, Says.INTENT)
 
 
 def read_prompt(prompt: str) -> Prose:
@@ -132,13 +152,3 @@ def _combine(by_clause: Sequence[set[Asks]]) -> set[Asks]:
             asks = asks - {Asks.CHANGE, Asks.GO, Asks.REWORD}
         combined |= asks
     return combined
-
-
-def _proposes(previous: str) -> bool:
-    """Whether a plain "ok" after this reply would be an approval."""
-    prose = read_prose(previous)
-    if not prose.sentences:
-        return False
-    reply = read_reply(prose, languages_of(prose))
-    offers = reply.has(Says.PROPOSAL, Says.PROMISE) or reply.asks_leave
-    return offers or prose.sentences[-1].asks

@@ -54,6 +54,10 @@ def strip_accents(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).translate(_ACCENTS))
 
 
+def quotations(message: str) -> list[str]:
+    return [quoted[1:-1] for quoted in _QUOTATION.findall(message)]
+
+
 def own_lines(message: str) -> tuple[list[str], bool]:
     """The lines outside code blocks and block quotations, and whether there were any such."""
     lines: list[str] = []
