@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from openclaw_site.ci.client import ReleaseClient
     from openclaw_site.ci.environment import Job
 
+Command = Callable[..., None]
+
 
 class Target(NamedTuple):
     client: "ReleaseClient"
@@ -30,14 +32,14 @@ def _path_segment(_context: click.Context, _option: click.Parameter, value: str)
     return value
 
 
-def _required(name: str, help_text: str, **more: Any) -> Callable[[Any], Any]:
+def _required(name: str, help_text: str, **more: Any) -> Callable[[Command], Command]:
     variable = f"OPENCLAW_PARITY_{name.upper()}"
     return click.option(
         f"--{name}", required=True, envvar=variable, show_envvar=True, help=help_text, **more
     )
 
 
-def with_target(function: Callable[..., None]) -> Callable[..., None]:
+def with_target(function: Command) -> Command:
     """Adds the shared options to a command, and hands it a `Target` in their place."""
 
     @_required("url", "The server, such as https://parity.example.com.")

@@ -18,6 +18,11 @@ def log_line(text: str) -> str:
     return _LOG_COMMAND.sub(r"\g<0> ", one_line(text))
 
 
+def show(text: str) -> None:
+    # As bytes, so that a redirected Windows console cannot refuse a character.
+    click.echo(text.encode(errors="replace"))
+
+
 def notify(text: str) -> None:
     click.echo(log_line(text), err=True)
 

@@ -33,8 +33,6 @@ def command(target: Target, wait: float | None, output_format: str) -> None:
 
     gate = ask(target) if wait is None else wait_for_decision(target, wait)
     writers = {"text": output.as_text, "markdown": output.as_markdown, "json": output.as_json}
-    printed = writers[output_format](target.release, gate)
-    # As bytes, so that a redirected Windows console cannot refuse the characters.
-    click.echo(printed.encode())
+    output.show(writers[output_format](target.release, gate))
     exits = {Status.READY: Exit.PASS, Status.BLOCKED: Exit.FAIL, Status.WAITING: Exit.UNDECIDED}
     raise SystemExit(exits[gate.status])

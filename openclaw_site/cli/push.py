@@ -61,7 +61,7 @@ def command(
     `gate` is the command that fails a build.
     """
     from openclaw_site.ci.environment import find_commit_time
-    from openclaw_site.ci.output import log_line, notify, title
+    from openclaw_site.ci.output import log_line, notify, show, title
     from openclaw_site.ci.uploads import run_upload, suite_uploads
 
     sides = {"candidate": candidate, "baseline": baseline}
@@ -79,7 +79,7 @@ def command(
     for upload in uploads:
         query = {name: value for name, value in {**shared, **upload.query}.items() if value}
         answer = target.client.push(upload.route, upload.form_field, upload.files, query)
-        click.echo(log_line(f"{upload.label}: {answer.explanation}"))
+        show(log_line(f"{upload.label}: {answer.explanation}"))
         for warning in answer.warnings:
             notify(f"Warning: {upload.label}: {warning}")
-    click.echo(log_line(f"{title(target.release, answer.gate)}: {answer.gate.url or ''}"))
+    show(log_line(f"{title(target.release, answer.gate)}: {answer.gate.url or ''}"))

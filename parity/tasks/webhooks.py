@@ -7,7 +7,7 @@ from parity.services.webhooks import delivery
 from parity.services.webhooks.outbox import DELIVER_TASK
 
 
-@shared_task(name=DELIVER_TASK)
+@shared_task(name=DELIVER_TASK)  # type: ignore[untyped-decorator]
 def deliver_webhook(delivery_id: int) -> None:
     delivery.deliver(delivery_id)
 
