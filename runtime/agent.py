@@ -20,7 +20,7 @@ from runtime.text import well_formed
 from runtime.toolbox import Toolbox
 from runtime.tools.base import Tool, ToolContext
 from runtime.tools.builtin import BUILTIN_TOOLS
-from runtime.turns import Corrected, Ending, Event, Reason, TurnResult
+from runtime.turns import Corrected, Ending, Event, Reason, Said, TurnResult
 
 _BUDGET = Budget()
 _PERMISSIONS = Permissions()
@@ -95,7 +95,7 @@ class Agent:
         session.record(TurnOpened(task))
         setup = self._setup()
         loop = Loop(setup, session, UserMessage(task, images))
-        ending = Ending(Reason.CANCELLED)
+        ending = Ending(Reason.PROCESS_LOST)  # Stands only if an exception escapes.
         try:
             async with asyncio.timeout(self.budget.seconds) as deadline:
                 ending = await loop.run()
@@ -103,6 +103,9 @@ class Agent:
             if not deadline.expired():
                 raise
             ending = Ending(Reason.TIME_BUDGET)
+        except asyncio.CancelledError:
+            ending = Ending(Reason.CANCELLED)
+            raise
         finally:
             ending = self._with_true_advice(ending, loop)
             result = self._result(prompt, ending, started, setup.model, loop.events, loop.usage)
@@ -154,7 +157,8 @@ class Agent:
 
     def _with_true_advice(self, ending: Ending, loop: Loop) -> Ending:
         reply = loop.last_words if ending.reply is None else ending.reply
-        if not self.elevation.available and advises_elevation(reply):
+        said = (event.text for event in loop.events if isinstance(event, Said))
+        if not self.elevation.available and any(map(advises_elevation, said)):
             correction = f"Correction from the runtime: {self.elevation.explain()}"
             loop.events.append(Corrected(correction))
             reply = f"{reply}\n\n{correction}"

@@ -47,7 +47,7 @@ SUMMARISER = (
 )
 SUMMARISE = "[runtime] Summarise the conversation above."
 SUMMARY_HEADING = "[runtime] Summary of the conversation so far:"
-LEDGER_HEADING = "Side effects already made, from the runtime's ledger. Do not repeat them:"
+LEDGER_HEADING = "Side effects so far, from the runtime's ledger. Never make the same change twice:"
 PLAN_HEADING = "The plan as last recorded:"
 REQUEST_HEADING = "Carry on with the user's current request, which was:"
 

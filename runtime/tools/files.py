@@ -2,8 +2,10 @@
 
 import secrets
 import shutil
+import stat
 from pathlib import Path
 
+from runtime.failures.redaction import MASK, redact_keys
 from runtime.messages import ToolSpec
 from runtime.tools.base import Arguments, Tool, ToolContext, ToolError, parameters, string
 from runtime.tools.workspace import locate, locate_file
@@ -23,6 +25,8 @@ def load(target: Path, path: str) -> str:
 
 def _save(target: Path, text: str) -> None:
     """Replace the file in one step, so that a crash leaves the old text or the new."""
+    if target.exists() and not target.stat().st_mode & stat.S_IWUSR:
+        raise ToolError(f"{target.name} is read-only.")  # A rename would not ask.
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
@@ -50,6 +54,8 @@ async def _write(arguments: Arguments, context: ToolContext) -> str:
     target = locate(path, context)
     if target.exists():
         locate_file(path, context)
+        if MASK in content and redact_keys(old := load(target, path)) != old:
+            raise ToolError(f"That would put {MASK} in place of a key in {path}. Use `edit`.")
     _save(target, content)
     return f"Wrote {len(content)} characters to {path}."
 

@@ -119,3 +119,10 @@ def test_every_public_name_resolves():
 def test_importing_the_package_imports_nothing_of_it():
     code = "import sys, runtime; print([m for m in sys.modules if m.startswith('runtime.')])"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+async def test_false_advice_is_corrected_even_when_it_was_not_the_last_word(tmp_path):
+    advice = say("Run /elevated full and ask again.", stop=StopReason.PAUSED)
+    result = await Agent(Playback(advice, "That is all."), tmp_path).turn("Any ideas?")
+    assert result.false_elevated_advice
+    assert "not available (host-policy)" in result.reply

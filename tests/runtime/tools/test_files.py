@@ -117,3 +117,18 @@ async def test_search_says_when_it_shows_only_the_first_matches(use):
     *matches, note = (await use(SEARCH, query="hit")).splitlines()
     assert len(matches) == MAX_LINES
     assert "narrow the request" in note
+
+
+async def test_a_read_only_file_stays_as_it_is(use, workspace):
+    (workspace / "a.txt").touch(0o444)
+    with pytest.raises(ToolError, match="read-only"):
+        await use(WRITE, path="a.txt", content="x")
+    assert (workspace / "a.txt").read_text() == ""
+
+
+async def test_a_masked_key_is_not_written_back_over_the_real_one(use, workspace, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "a-long-test-key-123")
+    (workspace / ".env").write_text("KEY=a-long-test-key-123\n")
+    with pytest.raises(ToolError, match="in place of a key"):
+        await use(WRITE, path=".env", content="KEY=[redacted]\nDEBUG=1\n")
+    assert (workspace / ".env").read_text() == "KEY=a-long-test-key-123\n"
