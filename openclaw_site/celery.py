@@ -20,7 +20,7 @@ def broker_settings(redis_url: str, home: Path) -> dict[str, Any]:
         }
     folder = str(home / "broker")
     return {
-        "broker_url": "filesystem://",
+        "broker_url": "filesystem://localhost",
         "broker_transport": "openclaw_site.broker:Transport",
         "broker_transport_options": {
             "data_folder_in": folder,

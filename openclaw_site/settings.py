@@ -182,7 +182,13 @@ SPECTACULAR_SETTINGS = {
     "SERVE_PERMISSIONS": ["parity.api.auth.SignedInOrToken"],
     "SCHEMA_PATH_PREFIX": r"/api/v1(/projects/\{project\})?",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # Keeps enums inline, where their names cannot clash.
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {
+        "GoalStatusEnum": "parity.api.enums.GOAL_STATUS",
+        "ReleaseStatusEnum": "parity.api.enums.RELEASE_STATUS",
+        "RunStatusEnum": "parity.api.enums.RUN_STATUS",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

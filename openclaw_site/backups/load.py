@@ -97,7 +97,8 @@ def _insert(model: type[models.Model], table: Table, rows: Iterator[Row]) -> int
 
     with connection.cursor() as cursor:
         statement = f"INSERT INTO {_quoted(model._meta.db_table)} ({names}) VALUES ({slots})"
-        cursor.executemany(statement, map(values, rows))
+        # Both drivers take an iterator, so only one row is in memory at a time.
+        cursor.executemany(statement, map(values, rows))  # type: ignore[arg-type]
         return max(int(cursor.rowcount), 0)
 
 
