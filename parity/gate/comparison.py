@@ -38,7 +38,7 @@ class SideResults:
 
     @property
     def has_repeats(self) -> bool:
-        return any(len(each.scores) > 1 for each in self.in_pack)
+        return any(each.scored > 1 for each in self.in_pack)
 
     @property
     def passed_under_half(self) -> bool:
@@ -75,7 +75,7 @@ class Comparison:
             if theirs and ours.scores and theirs.scores:
                 yield ours, theirs
 
-    @property
+    @cached_property
     def rates_comparable(self) -> bool:
         """False once an outage has left a scenario out of one side's rates."""
         return not any(each.status is Status.INFRA for side in self.sides for each in side.in_pack)

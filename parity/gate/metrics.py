@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from math import lcm
 
 from parity.gate.scores import ScenarioScores, Score
 from runtime.formats.summary import Status
@@ -79,9 +80,10 @@ class Metrics:
 
 def measure(rate: Rate, scenarios: Iterable[ScenarioScores]) -> Measure:
     pairs = [pair for each in scenarios if (pair := rate.counts(each.tally))[1]]
-    total = sum((Fraction(*pair) for pair in pairs), Fraction(0))
+    common = lcm(*(out_of for _, out_of in pairs))
+    total = sum(count * (common // out_of) for count, out_of in pairs)
     return Measure(
-        rate=total / len(pairs) if pairs else Fraction(0),
+        rate=Fraction(total, common * len(pairs) or 1),
         count=sum(count for count, _ in pairs),
         out_of=sum(out_of for _, out_of in pairs),
     )

@@ -12,7 +12,14 @@ from parity.gate.statistical.decision import Decision
 from parity.gate.statistical.estimates import estimate
 from parity.gate.statistical.forecast import token_cost
 from parity.gate.statistical.looks import everything
-from parity.gate.statistical.methods import Interval, newcombe, pass_hat_k, wilson, z_score
+from parity.gate.statistical.methods import (
+    Interval,
+    Proportion,
+    newcombe,
+    pass_hat_k,
+    wilson,
+    z_score,
+)
 from parity.gate.verdict import Verdict
 
 TAIL = 0.025
@@ -32,7 +39,7 @@ def rate_intervals(results: SideResults) -> dict[str, list[float]]:
 
 def pass_k(scores: ScenarioScores) -> dict[str, float]:
     """pass^k by k, for each k that there are enough trials for."""
-    trials = len(scores.scores)
+    trials = scores.scored
     return {str(k): round(pass_hat_k(scores.passed, trials, k), 6) for k in TRIES if k <= trials}
 
 
@@ -70,7 +77,9 @@ def _rate(difference: Difference, analysis: Analysis, decision: Decision | None)
 
 
 def _scenario(pair: Pair, z: float, clearly_worse: bool) -> dict[str, Any]:
-    ours, theirs = pair.candidate.completion, pair.baseline.completion
+    ours, theirs = (
+        Proportion(e.passed / e.scored, e.scored) for e in (pair.candidate, pair.baseline)
+    )
     return {
         "id": pair.scenario.id,
         "name": pair.scenario.title,

@@ -3,11 +3,11 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from parity.gate import phrases
 from runtime.formats.fields import name_key
@@ -61,6 +61,10 @@ class ScenarioScores:
         weakest_first = (Status.SKIP, Status.FAIL, Status.PASS, Status.INFRA)
         return next(status for status in weakest_first if status in found)
 
+    @property
+    def scored(self) -> int:
+        return len(self.scores)
+
     @cached_property
     def passed(self) -> int:
         return sum(times for score, times in self.tally.items() if score.passed)
@@ -84,6 +88,10 @@ class ScenarioScores:
     def telling_result(self) -> ScenarioResult:
         """The result that gave the scenario its status."""
         return next(result for result in self.results if result.outcome is self.status)
+
+    def as_measured(self) -> Self:
+        runs = (_scores(each, self.scenario, Basis.MEASURED, True) for each in self.results)
+        return replace(self, runs=tuple(map(tuple, runs)))
 
 
 def identify(name: str, pack: Pack) -> PackScenario:

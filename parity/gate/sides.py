@@ -45,11 +45,11 @@ def check_label(side: Side, label: str, other_label: str, file_name: str, model:
 
 def label_for(side: Side, label: str, other_label: str, files: Sequence[SummaryFile]) -> str:
     """The label given, else the files' model, else the side's name."""
-    models = {file.name: file.summary.run.model for file in files if file.summary.run.model}
-    for name, model in models.items():
+    models = [(file.name, file.summary.run.model) for file in files if file.summary.run.model]
+    for name, model in models:
         check_label(side, label, other_label, name, model)
-    first = next(iter(models.values()), side.value)
-    for name, model in models.items():
+    first = models[0][1] if models else side.value
+    for name, model in models:
         if not same_model(first, model) and not same_model(model, first):
             raise InputError(
                 f"{name}: run.primaryModel is {model}, but another {side} file is from {first}. "

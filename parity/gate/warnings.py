@@ -27,7 +27,9 @@ def file_warnings(summary: Summary, whose: str) -> Iterator[str]:
     """Faults of one file. `whose` opens a sentence: "The candidate's summary"."""
     counts = summary.counts if isinstance(summary.counts, dict) else {}
     real = summary.real_counts
-    if wrong := [key for key in real if counts.get(key, real[key]) != real[key]]:
+    if wrong := [
+        key for key in real if counts.get(key, real[key]) not in (real[key], str(real[key]))
+    ]:
         figures = listing(f"{key} is really {real[key]}" for key in wrong)
         yield f"{whose} has counts that disagree with its scenarios: {figures}."
 

@@ -1,5 +1,6 @@
 """The base class and field types of the JSON formats."""
 
+import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationInfo
@@ -30,8 +31,11 @@ def _clean_text(text: str, info: ValidationInfo) -> str:
 
 
 def name_key(name: str) -> str:
-    """The form in which scenario titles and ids are compared."""
-    return name.strip().casefold()
+    """The form in which scenario titles and ids are compared.
+
+    NFKC, because a pasted title may hold a no-break space, and macOS stores accents apart.
+    """
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 Text = Annotated[str, AfterValidator(_clean_text)]

@@ -18,6 +18,11 @@ _OTHER_FORMATS = {
     "#": "a Markdown report",
     "<": "XML or HTML (a JUnit report is sent as a suite)",
 }
+_STRAY = {
+    "\0": "a NUL character",
+    "`": "a Markdown code fence, which must be taken out",
+    "/": "a comment, which JSON does not allow",
+}
 _CAUSES = {
     "missing": "is missing",
     "string_type": "must be text, not {found}",
@@ -94,8 +99,14 @@ def _json_fault(error: json.JSONDecodeError) -> str:
         return f"the file is empty. {WANTED}"
     if start in _OTHER_FORMATS:
         return f"this is not JSON; it looks like {_OTHER_FORMATS[start]}. {WANTED}"
-    if error.doc[error.pos : error.pos + 1] == "\0":
-        return f"not valid JSON at {place}: there is a NUL character."
+    found = error.doc[error.pos : error.pos + 1]
+    if found in _STRAY:
+        return f"not valid JSON at {place}: there is {_STRAY[found]}."
+    # Python 3.13 points at the comma and says so; earlier versions point at the bracket.
+    if "trailing comma" in error.msg or (
+        found in ("]", "}") and error.doc[: error.pos].rstrip().endswith(",")
+    ):
+        return f"not valid JSON at {place}: a comma comes before the closing bracket."
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
         return f"the JSON is cut off at {place}. Copy the whole file again."
     if error.msg == "Extra data":

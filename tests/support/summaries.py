@@ -1,9 +1,11 @@
 """Builders for small summaries."""
 
 import json
+from datetime import UTC, datetime
 
 from parity.gate.comparison import compare
 from parity.gate.policies import Policy
+from parity.gate.report_json import verdict_document
 from parity.gate.verdict import Terms, judge
 from runtime.formats.packs import AGENTIC_5
 from runtime.formats.summary_reader import read_summary
@@ -66,3 +68,20 @@ def verdict_on(candidate, baseline=None, policy="no-regression", margin=0.1, pla
 
 def codes(verdict):
     return [reason.code.value for reason in verdict.reasons]
+
+
+def document_on(*args, **options):
+    return verdict_document(verdict_on(*args, **options), datetime.now(UTC))
+
+
+def passing(passed, out_of, **fields):
+    """A scenario's result with that many passed trials. `fields` go on every trial."""
+    return measured(*(trial("pass" if n < passed else "fail", **fields) for n in range(out_of)))
+
+
+def both_sides(candidate, baseline, out_of, **fields):
+    """Two summaries in which every scenario passes that many of its trials."""
+    return (
+        summary(every=passing(candidate, out_of, **fields)),
+        baseline_summary(every=passing(baseline, out_of, **fields)),
+    )

@@ -1,13 +1,12 @@
 """One look at the evidence: is each rate inside the margin, and is anything clearly worse?"""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from parity.gate.metrics import Rate
 from parity.gate.reasons import Result
-from parity.gate.scores import Score
+from parity.gate.scores import ScenarioScores
 from parity.gate.statistical.estimates import estimate
 from parity.gate.statistical.methods import Interval, Proportion, fisher_fewer, newcombe, z_score
 from runtime.formats.packs import PackScenario
@@ -17,27 +16,10 @@ ERROR_BUDGET = 0.05
 MIN_TRIALS = 10
 
 
-class Sample(NamedTuple):
-    """One side's scored trials of one scenario."""
-
-    tally: Counter[Score]
-    passed: int
-    trials: int
-
-    @classmethod
-    def of(cls, scores: tuple[Score, ...]) -> "Sample":
-        tally = Counter(scores)
-        return cls(tally, sum(times for score, times in tally.items() if score.passed), len(scores))
-
-    @property
-    def completion(self) -> Proportion:
-        return Proportion(self.passed / self.trials, self.trials)
-
-
 class Pair(NamedTuple):
     scenario: PackScenario
-    candidate: Sample
-    baseline: Sample
+    candidate: ScenarioScores
+    baseline: ScenarioScores
 
 
 @dataclass(frozen=True)
@@ -103,7 +85,7 @@ class Analysis:
 
     @property
     def fewest_trials(self) -> int:
-        return min((min(p.candidate.trials, p.baseline.trials) for p in self.pairs), default=0)
+        return min((min(p.candidate.scored, p.baseline.scored) for p in self.pairs), default=0)
 
     @cached_property
     def result(self) -> Result:
@@ -119,5 +101,5 @@ class Analysis:
 
 def _is_worse(pair: Pair, risk: float) -> bool:
     _, ours, theirs = pair
-    fewer = ours.passed * theirs.trials < theirs.passed * ours.trials
-    return fewer and fisher_fewer(ours.passed, ours.trials, theirs.passed, theirs.trials) < risk
+    fewer = ours.passed * theirs.scored < theirs.passed * ours.scored
+    return fewer and fisher_fewer(ours.passed, ours.scored, theirs.passed, theirs.scored) < risk

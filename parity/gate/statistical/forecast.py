@@ -19,8 +19,8 @@ ROOM_FOR_LUCK = z_score(0.2)
 def trials_to_decide(analysis: Analysis, sides: tuple[Side, ...]) -> int | None:
     """More trials a scenario on those sides, if the rates seen are true. None if past the limit."""
     so_far = {
-        Side.CANDIDATE: harmonic_mean([pair.candidate.trials for pair in analysis.pairs]),
-        Side.BASELINE: harmonic_mean([pair.baseline.trials for pair in analysis.pairs]),
+        Side.CANDIDATE: harmonic_mean([pair.candidate.scored for pair in analysis.pairs]),
+        Side.BASELINE: harmonic_mean([pair.baseline.scored for pair in analysis.pairs]),
     }
 
     def grown(side: Side, rate: Proportion, more: int) -> Proportion:

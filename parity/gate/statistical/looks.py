@@ -1,16 +1,15 @@
 """Which trials a look may see. That depends on counts alone, never on how the trials went."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
 from math import ceil
 from typing import NamedTuple
 
 from parity.gate.comparison import Comparison
-from parity.gate.scores import ScenarioScores
+from parity.gate.scores import Basis, ScenarioScores
 from parity.gate.sides import Side
-from parity.gate.statistical.analysis import MIN_TRIALS, Pair, Sample
+from parity.gate.statistical.analysis import MIN_TRIALS, Pair
 
 SCORED_SHARE = Fraction(4, 5)
 """A few infra trials do not hold a look up. An outage does, so that the look is not wasted."""
@@ -74,19 +73,21 @@ class Look:
         )
 
     def pairs(self) -> tuple[Pair, ...]:
-        return tuple(
-            Pair(
-                ours.scenario,
-                self._sample(Side.CANDIDATE, ours),
-                self._sample(Side.BASELINE, theirs),
-            )
+        seen = [
+            (self._seen(Side.CANDIDATE, ours), self._seen(Side.BASELINE, theirs))
             for ours, theirs in self.comparison.pairs()
-        )
+        ]
+        # A plain summary that came later must not change the basis on which the look was judged.
+        results = (result for pair in seen for each in pair for result in each.results)
+        if self.comparison.basis is Basis.INFERRED and all(each.trials for each in results):
+            seen = [(ours.as_measured(), theirs.as_measured()) for ours, theirs in seen]
+        return tuple(Pair(ours.scenario, ours, theirs) for ours, theirs in seen)
 
-    def _sample(self, side: Side, scores: ScenarioScores) -> Sample:
+    def _seen(self, side: Side, scores: ScenarioScores) -> ScenarioScores:
         taken = self.taken.get((side, scores.scenario.id))
-        runs = scores.runs[: taken.runs] if taken else scores.runs
-        return Sample.of(tuple(chain.from_iterable(runs)))
+        if taken is None or taken.runs == len(scores.runs):
+            return scores
+        return replace(scores, results=scores.results[: taken.runs], runs=scores.runs[: taken.runs])
 
 
 def everything(comparison: Comparison) -> Look:

@@ -97,10 +97,10 @@ def _failures(decision: Decision) -> Iterator[Reason]:
 
 def _worse(pair: Pair) -> str:
     scenario, ours, theirs = pair
-    trials = count_of(ours.trials, "trial")
+    trials = count_of(ours.scored, "trial")
     return (
         f'The candidate is clearly worse on "{scenario.title}": it passes {ours.passed:,} of '
-        f"{trials}, and the baseline {theirs.passed:,} of {theirs.trials:,}."
+        f"{trials}, and the baseline {theirs.passed:,} of {theirs.scored:,}."
     )
 
 

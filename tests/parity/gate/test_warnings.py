@@ -1,0 +1,44 @@
+import pytest
+
+from parity.gate.reasons import Result
+from runtime.formats.packs import APPROVAL, COMPACTION, DISCOVERY, IMAGE
+from tests.support.summaries import baseline_summary, measured, summary, trial, verdict_on
+
+MOSTLY_FAILED = dict.fromkeys([APPROVAL, IMAGE, DISCOVERY], "fail")
+CASES = {
+    "mock provider": (summary(mode="mock-openai"), None),
+    "provider mode is unknown": ({"scenarios": summary()["scenarios"]}, None),
+    "compared with itself": (summary(), summary() | {"scenarios": summary()["scenarios"][::-1]}),
+    "under half the pack": (summary(), baseline_summary(MOSTLY_FAILED)),
+    "though its total is no worse": (
+        summary({APPROVAL: "fail"}),
+        baseline_summary({IMAGE: "fail"}),
+    ),
+    "all-pass policy would fail": (summary(), baseline_summary({IMAGE: "fail"})),
+    "passed is really 5": (summary() | {"counts": {"total": 5, "passed": 4}}, None),
+    'unknown status ("flaky")': (summary(), baseline_summary({IMAGE: "flaky"})),
+    "no compaction happened": (summary({COMPACTION: {"details": "compactionCount=0"}}), None),
+    "1 infra trial": (summary({IMAGE: measured(trial(), trial("infra"))}), None),
+    "different contracts": (
+        summary(contract="strict-agentic"),
+        baseline_summary(contract="default"),
+    ),
+    "Copies of one run": ([summary(), summary()], None),
+    "but the trials do not": (summary(), baseline_summary({IMAGE: {"trials": [trial("fail")]}})),
+}
+
+
+@pytest.mark.parametrize("words", CASES)
+def test_a_warning_is_given_and_does_not_change_the_result(words):
+    verdict = verdict_on(*CASES[words])
+    assert verdict.result is Result.PASS
+    assert sum(words in warning for warning in verdict.warnings) == 1
+
+
+@pytest.mark.parametrize("counts", [{"total": 5, "passed": 5, "failed": 0}, {"total": "5"}, None])
+def test_true_counts_raise_no_warning(counts):
+    assert verdict_on(summary() | {"counts": counts}).warnings == ()
+
+
+def test_an_unknown_status_counts_as_fail():
+    assert verdict_on(summary({IMAGE: "flaky"})).result is Result.FAIL
