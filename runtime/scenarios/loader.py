@@ -13,6 +13,7 @@ from runtime.formats.fields import name_key
 from runtime.formats.limits import MAX_SCENARIOS, read_limited
 from runtime.formats.packs import AGENTIC_5, BUILT_IN_PACKS, Pack, PackScenario, built_in_scenario
 from runtime.messages import Image
+from runtime.providers.images import load_image
 from runtime.scenarios.mistakes import find_mistakes
 from runtime.scenarios.scenario import Scenario, ScenarioPack
 from runtime.scenarios.spec import (
@@ -148,8 +149,6 @@ def _attachments(spec: ScenarioSpec, folder: Path, document: Document) -> dict[s
     images = {}
     for index, turn in enumerate(spec.turns):
         for name in turn.attach:
-            from runtime.providers.images import load_image
-
             try:
                 if not (folder / name).resolve().is_relative_to(folder.resolve()):
                     raise InputError(f"{name} leads out of the pack's folder.")

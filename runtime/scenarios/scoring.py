@@ -61,7 +61,8 @@ def score_turn(expect: Sequence[Expectation], claim: str | None, seen: Evidence)
     claimed = claim is not None and states(turn.reply, claim)
 
     if turn.state is State.COMPLETED:
-        stalled = (turn.stalled and not work_shown) or (work_missing and _waved_off_steer(turn))
+        dodged = work_missing and not claimed and _waved_off_steer(turn)
+        stalled = dodged or (turn.stalled and not work_shown)
         ended_well = not stalled
     else:
         stalled = turn.stalled
