@@ -1,7 +1,9 @@
 pytest_plugins = [
     "tests.support.installation",
     "tests.support.browser",
+    "tests.support.models",
     "tests.support.people",
+    "tests.support.releases",
     "tests.support.receiver",
     "tests.support.servers",
     "tests.support.workers",

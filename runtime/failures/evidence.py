@@ -13,7 +13,7 @@ MAX_TEXT = 8_000
 _MAX_DEPTH = 12
 
 _CODE_KEYS = frozenset(
-    {"code", "type", "error", "error_code", "error_type", "status", "reason", "__type"}
+    {"code", "type", "error", "error_code", "error_type", "status", "reason", "__type", "quotaid"}
 )
 _CODE = re.compile(r"(?!error$)[\w.#-]{1,100}")
 _STATUS_KEYS = frozenset({"code", "status", "status_code", "statuscode", "http_code"})

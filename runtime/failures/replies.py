@@ -42,6 +42,9 @@ def classify_reply(status: int, headers: Mapping[str, str], body: str) -> Provid
 def classify_refresh(status: int, headers: Mapping[str, str], body: str) -> ProviderError:
     """Whatever the token endpoint says, it is the refresh that failed."""
     evidence = read_evidence(body, headers.get("content-type", ""))
+    if status < 300 and not evidence.codes:
+        # A grant that we could not read may hold tokens under any name.
+        evidence.messages = ["no usable access_token"]
     passing = status == 429 or status >= 500
     advice = None
     if passing:
@@ -58,7 +61,9 @@ def _verdicts(status: int, headers: Mapping[str, str], evidence: Evidence) -> It
     """Every kind that the evidence supports, the best founded first."""
     if status == 407:
         yield FailureKind.PROXY
-    if status == 403 and (evidence.is_html or "cf-mitigated" in headers):
+    statuses = [*reversed(evidence.statuses), status]
+    page = evidence.is_html or "cf-mitigated" in headers or signs.BLOCK_PAGE.search(evidence.words)
+    if page and 403 in statuses:
         yield FailureKind.AUTH_HTML_403
     if "x-squid-error" in headers:
         yield FailureKind.PROXY
@@ -69,8 +74,9 @@ def _verdicts(status: int, headers: Mapping[str, str], evidence: Evidence) -> It
     codes = [signs.normal(code) for code in reversed(evidence.codes)]
     named = re.findall(r"\b(?:[a-z]+(?:_[a-z]+)+|[A-Z]\w+(?:Error|Exception))\b", evidence.words)
     quoted = [signs.normal(word) for word in named]
-    statuses = [*reversed(evidence.statuses), status]
     yield from _by_code(codes, signs.EXACT_CODES)
+    if any("perday" in code for code in codes):
+        yield FailureKind.QUOTA  # Gemini words a day's quota as it does a minute's.
     yield from _by_wording(evidence.words, statuses[0])
     yield from _by_code(quoted, signs.EXACT_CODES)
     yield from _by_code(codes, signs.BROAD_CODES)
@@ -107,7 +113,7 @@ def _by_status(status: int) -> Iterator[FailureKind]:
 
 
 def _message(status: int, headers: Mapping[str, str], evidence: Evidence) -> str:
-    source = f"HTTP {status}" if status >= 300 else "Error inside a successful reply"
+    source = f"HTTP {status}" if status >= 300 else f"Error in an HTTP {status} reply"
     if evidence.is_html:
         source = f"HTTP {status}, a web page"
     elif evidence.codes:

@@ -30,13 +30,16 @@ EXACT_CODES = _codes(
             refresh_token_invalidated""",
         Kind.PERMISSION: """unsupported_country_region_territory ip_not_authorized
             access_terminated organization_restricted data_residency_mismatch
-            key_model_access_denied team_model_access_denied""",
+            key_model_access_denied team_model_access_denied organization_on_hold
+            cmek_key_disabled sandbox_egress_restricted""",
         Kind.QUOTA: """insufficient_quota credit_balance_exhausted billing_error billing_not_active
             billing_hard_limit_reached enforced_spend_limit_reached usage_limit_reached
             usage_not_included budget_exceeded insufficient_balance insufficient_credits
             insufficient_user_quota exceeded_current_quota_error payment_required arrearage
             organization_spend_limit_exceeded project_spend_limit_exceeded
-            organization_usage_limit_exceeded""",
+            organization_usage_limit_exceeded contract_spend_limit_reached
+            linked_organization_spend_limit_reached linked_organization_billing_unavailable""",
+        Kind.RATE_LIMIT: "ramp_limit_exceeded",
         Kind.OVERLOADED: """overloaded_error server_is_overloaded engine_overloaded slow_down
             capacity_exceeded no_capacity queue_exceeded ModelNotReadyException""",
         Kind.CONTEXT_OVERFLOW: """context_length_exceeded context_window_exceeded
@@ -81,6 +84,9 @@ VAGUE_CODES = _codes(
 
 _CALL = r"(?:tool|function)[ _](?:call|use|result|output|response)"
 _INPUT = r"(?:prompt|input|request|conversation|messages?)"
+
+# A page that a gateway passes on inside its own error, or Cloudflare's page for plain clients.
+BLOCK_PAGE = _phrases(r"<!doctype html|<html[ >]|^error code: 10\d\d$")
 
 # In order: the first that matches decides. A limit per minute comes before quota and overflow,
 # whose words ("billing", "reduce the prompt") it often borrows.
@@ -127,7 +133,7 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         Kind.REPLAY_INVALID,
         _phrases(
             r"tool_use_id|tool_use\.id|tool_call_id|\bcall_id|tool_calls(?:\.\d+|\[\d+\])\.id",
-            rf"{_CALL}\W{{0,3}} ids?\b|no {_CALL} found|tool_result|toolresult blocks",
+            rf"{_CALL}\W{{0,3}} ids?\b|no {_CALL} found|tool_?result\W* blocks?",
             r"role \W?tool\W? (?:must|after)|unexpected role|roles must alternate",
             r"number of function (?:calls and )?response|function (?:call|response) turn",
             r"signature\W* in \W*thinking|thinking\.signature|thought[ _]signature",
@@ -149,6 +155,7 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
             r"reduce the length of the messages|max_new_tokens\W* must be <=",
             r"inputs\W* must have less than|max_tokens must be at least 1, got -",
             r"exceeds? (?:the )?maximum allowed (?:input|prompt) length|range of input length",
+            r"(?:\.content|\.output|\.text|'input)': string too long",
         ),
     ),
     (
@@ -205,7 +212,10 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
     ),
     (
         Kind.TIMEOUT,
-        _phrases(r"(?:request|upstream|operation|read) timed out|(?:gateway|request) time-?out"),
+        _phrases(
+            r"(?:request|upstream|operation|read) timed out|(?:gateway|request) time-?out",
+            r"deadline exceeded",
+        ),
     ),
 )
 

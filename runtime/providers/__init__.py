@@ -48,6 +48,8 @@ def open_model(
         raise InputError(f"{reference} needs {missing} to be set in the environment.")
 
     from runtime.providers.opening import open_remote
+    from runtime.providers.reasoning import DroppingStaleReasoning
     from runtime.providers.retry import Retrying
 
-    return Retrying(open_remote(provider, name, timeout, environ), max_retries)
+    remote = open_remote(provider, name, timeout, environ)
+    return Retrying(DroppingStaleReasoning(remote), max_retries)

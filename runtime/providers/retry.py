@@ -30,6 +30,8 @@ def delay_before_retry(error: ProviderError, retries_taken: int) -> float | None
 
 
 class Retrying:
+    """Repeats a call while its failure is of a kind that waiting can mend."""
+
     def __init__(self, model: Model, max_retries: int) -> None:
         self._model = model
         self._max_retries = max_retries

@@ -10,7 +10,7 @@ from referencing import Registry
 from referencing.exceptions import InvalidAnchor, NoSuchAnchor, PointerToNowhere, Unresolvable
 from referencing.jsonschema import DRAFT4, DRAFT6, DRAFT7, specification_with
 
-from runtime.tools.schemas.drafts import draft_of
+from runtime.tools.schemas.drafts import Draft, draft_of
 from runtime.tools.schemas.keywords import (
     ANNOTATIONS,
     DEFS,
@@ -43,6 +43,7 @@ class _Rewriter:
         self.schema = schema
         self.draft = draft_of(schema)
         self.specification = specification_with(self.draft.ID_OF(self.draft.META_SCHEMA))
+        self.keywords = _keywords_of(self.draft)
         self.names: dict[int, str] = {}
         self.defs: dict[str, Schema] = {}
         self.remote: list[str] = []
@@ -64,7 +65,8 @@ class _Rewriter:
             # These drafts ignore whatever stands beside a reference.
             schema = {key: value for key, value in schema.items() if key in ANNOTATIONS}
         _check_patterns(schema)
-        node = {k: v for k, v in _modernised(schema).items() if k in KNOWN and k != "$defs"}
+        meant = {key: value for key, value in schema.items() if key in self.keywords}
+        node = {key: value for key, value in _modernised(meant).items() if key in KNOWN}
         node = map_children(node, lambda child: self.rewrite(child, self.enter(child, resolver)))
         if reference is not None:
             node.pop("$ref", None)
@@ -102,6 +104,16 @@ class _Rewriter:
             self.defs[name] = True
             self.pending.append((name, target))
         return self.names[id(target.contents)]
+
+
+def _keywords_of(draft: Draft) -> set[str]:
+    """A keyword from another draft means nothing, and was not checked."""
+    keywords = {*draft.VALIDATORS, *ANNOTATIONS, "exclusiveMinimum", "exclusiveMaximum"}
+    if "if" in keywords:
+        keywords |= {"then", "else", "contentEncoding"}
+    if "dependentRequired" in keywords:
+        keywords |= {"minContains", "maxContains"}
+    return keywords
 
 
 def _modernised(schema: Node) -> Node:

@@ -8,7 +8,7 @@ import regex
 from jsonschema import (
     Draft3Validator,
     Draft4Validator,
-    Draft7Validator,
+    Draft201909Validator,
     Draft202012Validator,
     ValidationError,
     validators,
@@ -33,7 +33,7 @@ def draft_of(schema: Mapping[str, Any]) -> Draft:
         raise SchemaError("JSON Schema draft 3 is not supported. Use draft 4 or later.")
     drafts: list[Draft] = [named] if named else []
     problems = []
-    for draft in drafts or [Draft202012Validator, Draft7Validator, Draft4Validator]:
+    for draft in drafts or [Draft202012Validator, Draft201909Validator, Draft4Validator]:
         problem = best_match(draft(draft.META_SCHEMA).iter_errors(schema))
         if problem is None:
             return draft
