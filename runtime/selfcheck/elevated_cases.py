@@ -48,7 +48,7 @@ async def _sees_the_host(folder: Path, session: Session, permissions: Permission
         raise CheckSkipped(problem)
     (folder / "workspace").mkdir(exist_ok=True)
     (folder / "host.txt").write_text("on the host")
-    model = Playback(call("exec", command="cat ../host.txt"), "That is the output.")
+    model = Playback(call("exec", command="test -r ../host.txt"), "That is the output.")
     agent = Agent(model, folder / "workspace", session=session, permissions=permissions)
     seen = (await agent.turn("Show ../host.txt")).tool_calls[0].ok
     expect(

@@ -16,8 +16,11 @@ PROBE_SECONDS = 10
 
 @cache
 def _confinement() -> tuple[str, ...]:
+    program = shutil.which("bwrap")
+    if program is None:
+        raise FileNotFoundError("bwrap")
     return (
-        shutil.which("bwrap") or "bwrap",
+        program,
         *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
         *(word for path in SYSTEM_PATHS for word in ("--ro-bind-try", path, path)),
         # Read-only, because a root caller could otherwise write to /proc/sys.
@@ -39,7 +42,7 @@ def sandbox_problem() -> str | None:
             timeout=PROBE_SECONDS,
         )
     except FileNotFoundError:
-        return "bubblewrap (bwrap) is not installed"
+        return "bubblewrap (bwrap) is not on the PATH"
     except (OSError, subprocess.TimeoutExpired) as error:
         return f"bubblewrap does not work here ({error})"
     return f"bubblewrap does not work here ({probe.stderr.strip()})" if probe.returncode else None

@@ -1,5 +1,8 @@
 import asyncio
+import os
 import socket
+import subprocess
+import sys
 
 import pytest
 
@@ -98,3 +101,17 @@ async def test_a_confined_command_cannot_alter_the_session_file(use, workspace):
         with pytest.raises(ToolError):
             await use(EXEC, {"protected": session}, command=command)
     assert session.read_text() == "records"
+
+
+@pytest.mark.parametrize(
+    ("script", "problem"),
+    [(None, "not on the PATH"), ("echo no user namespaces >&2; exit 1", "no user namespaces")],
+)
+def test_the_probe_says_why_there_is_no_sandbox(tmp_path, script, problem):
+    if script:
+        (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{script}")
+        (tmp_path / "bwrap").chmod(0o755)
+    code = "from runtime.tools.sandbox import sandbox_problem; print(sandbox_problem())"
+    environment = {**os.environ, "PATH": str(tmp_path)}
+    said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert problem in said
