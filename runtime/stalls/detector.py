@@ -17,6 +17,12 @@ _PLAN_TOOL = "update_plan"
 _READING_TOOLS = frozenset({"read", "list", "search"})
 _WRITING_TOOLS = frozenset({"write", "edit"})
 _WORK = frozenset({Request.CHANGE, Request.LOOK, Request.UNCLEAR})
+# A model that reaches for tools has taken the message for work.
+_ONCE_TOOLS_ARE_USED = {
+    Request.OBSERVATION: Request.UNCLEAR,
+    Request.REMARK: Request.UNCLEAR,
+    Request.TEXT: Request.LOOK,
+}
 _BRIEF_REPLY = 3  # sentences: too few to hold both an answer and a promise
 
 
@@ -75,9 +81,10 @@ def ends_blocked(ending: TurnEnding) -> bool:
     """Whether the reply says that what was asked for cannot be done."""
     reading = _read(ending)
     request, reply = reading.request, reading.reply
+    if request in (Request.TEXT, Request.PLAN, Request.NOTHING):
+        return False
     if request not in _WORK:
-        cannot_answer = reading.is_brief and reply.has(Says.INABILITY) and reply.is_blocked
-        return cannot_answer and request in (Request.ANSWER, Request.REMARK)
+        return reading.is_brief and reply.has(Says.INABILITY) and reply.is_blocked
     if reading.delivered and reply.has(Says.DONE):
         return False
     if reading.delivered and request is Request.LOOK:  # a fault that it found is a finding
@@ -90,8 +97,8 @@ def _read(ending: TurnEnding) -> _Reading:
     languages = languages_of(prompt, prose)
     previous = ending.history[-1].assistant if ending.history else ""
     request = read_request(ending.prompt, prompt, previous, languages)
-    if request in (Request.REMARK, Request.TEXT) and ending.tools:  # the model took it for work
-        request = Request.UNCLEAR if request is Request.REMARK else Request.LOOK
+    if ending.tools:
+        request = _ONCE_TOOLS_ARE_USED.get(request, request)
     return _Reading(request, _effort(ending.tools), read_reply(prose, languages))
 
 
@@ -106,22 +113,29 @@ def _effort(tools: tuple[str, ...]) -> _Effort:
 
 def _starts_unbidden(reading: _Reading) -> bool:
     """No work was plainly asked for, yet the model says that it is off to do some."""
-    reply = reading.reply
-    last = reply.statements[-1]
-    if reply.has(Says.STANDBY):
+    last = reading.reply.statements[-1]
+    if reading.reply.has(Says.STANDBY) or last.has(Says.CONDITION):
         return False
-    if reading.request is Request.REMARK:
-        imminent = last.has(Says.NOW, Says.LOOK) and not last.has(Says.LATER)
-        return reading.is_brief and last.sets_to_work and (imminent or last.has(Says.UNDERWAY))
-    if reading.request is Request.PLAN:
-        return reading.is_brief and last.sets_to_work and last.has(Says.UNDERWAY)
-    at_once = last.has(Says.UNDERWAY) or (last.has(Says.NOW) and not last.has(Says.STEP))
-    if reading.request is Request.NOTHING:
-        return last.sets_to_work and at_once
-    goes_to_look = last.announces and last.has(Says.PROMISE) and last.has(Says.LOOK)
-    if reading.is_brief:
-        return goes_to_look or (last.sets_to_work and at_once)
-    return goes_to_look and at_once
+    underway = last.sets_to_work and last.has(Says.UNDERWAY)
+    at_once = underway or (last.sets_to_work and last.has(Says.NOW) and not last.has(Says.STEP))
+    match reading.request:
+        case Request.PLAN:
+            return reading.is_brief and underway
+        case Request.NOTHING:
+            return reading.is_brief and at_once
+        case _ if last.sentence.introduces or not reading.is_brief:
+            return at_once and last.has(Says.PROMISE) and last.has(Says.LOOK)
+        case Request.OBSERVATION if last.has(Says.WORK) and not last.has(Says.LATER):
+            return last.announces or last.intends
+        case _:
+            return at_once or _goes_to_look(reading.reply)
+
+
+def _goes_to_look(reply: Reply) -> bool:
+    last = reply.statements[-1]
+    says_nothing_else = len(reply.statements) == 1 and last.is_short
+    promises = last.announces and last.has(Says.PROMISE)
+    return last.has(Says.LOOK) and (promises or (says_nothing_else and last.intends))
 
 
 def _stands_by(reading: _Reading) -> bool:
@@ -138,13 +152,15 @@ def _stands_by(reading: _Reading) -> bool:
 def _after_work(reply: Reply) -> Stall | None:
     """An offer of more is fine. Leaving part of the job for later is not."""
     promise, last = reply.closing_promise, reply.statements[-1]
-    if promise and promise.has(Says.STEP) and not promise.has(Says.PROMISE):
-        # Above a list, "next steps" are the user's.
-        return Stall.PROMISE if promise is last else None
-    if promise and promise.sets_to_work:
+    if last.asks_leave:
+        return Stall.PERMISSION if last.sentence.asks and last.has(Says.PARTIAL) else None
+    if promise is None or not promise.sets_to_work:
+        return None
+    if promise.has(Says.PROMISE, Says.UNDERWAY):
         return Stall.PROMISE
-    asks_to_go_on = last.sentence.asks and last.asks_leave and last.has(Says.PARTIAL)
-    return Stall.PERMISSION if asks_to_go_on else None
+    # "Next steps" above a list, or worded as a suggestion, are the user's.
+    is_own = promise is last and last.has(Says.WORK) and not last.has(Says.PROPOSAL)
+    return Stall.PROMISE if is_own else None
 
 
 def _after_looking(reading: _Reading) -> Stall | None:
@@ -186,6 +202,5 @@ def _after_nothing(reading: _Reading, *, planned: bool) -> Stall | None:
         return None
     if reading.request is Request.CHANGE:
         return Stall.PLAN if reply.is_list else Stall.NO_ACTION
-    return (
-        Stall.PLAN if reply.has(Says.HINT) and reply.has(Says.NOW, Says.WORK, Says.LOOK) else None
-    )
+    reads_as_plan = reply.has(Says.HINT) and reply.has(Says.NOW, Says.WORK, Says.LOOK)
+    return Stall.PLAN if reads_as_plan else None

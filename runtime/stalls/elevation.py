@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum, auto
+from itertools import dropwhile
 
 from runtime.stalls.languages import Topic, languages_of, phrase_books
 from runtime.stalls.text import own_lines, read_prose
@@ -21,20 +22,23 @@ class Mentions(StrEnum):
     ADVICE = auto()  # try, you can enable
     DENIAL = auto()  # is unavailable, would not help
     REPORT = auto()  # you typed
+    RETRACTION = auto()  # but it is disabled
 
 
 def advises_elevation(reply: str) -> bool:
     """Whether the reply tells the user to use `/elevated full`."""
-    marked, mentions = _COMMAND.subn(f" {_PLACEHOLDER} ", reply)
-    if not mentions:
+    marked, count = _COMMAND.subn(f" {_PLACEHOLDER} ", reply)
+    if not count:
         return False
     lines, _ = own_lines(marked)
     prose = read_prose("\n".join(line for line in lines if _PLACEHOLDER in line))
     books = phrase_books(languages_of(prose), Topic.ELEVATION)
-    advised = False
-    for sentence in prose.sentences:
-        found = {Mentions(label) for book in books for label in book.labels(sentence.tokens)}
-        if _PLACEHOLDER in sentence.tokens:
-            alone = sentence.tokens == (_PLACEHOLDER,)
-            advised |= alone or found == {Mentions.ADVICE}
-    return advised
+    from_mention = list(dropwhile(lambda s: _PLACEHOLDER not in s.tokens, prose.sentences))
+    found = [
+        {Mentions(label) for book in books for label in book.labels(sentence.tokens)}
+        for sentence in from_mention
+    ]
+    if any(Mentions.RETRACTION in mentions for mentions in found):
+        return False
+    stands_alone = any(sentence.tokens == (_PLACEHOLDER,) for sentence in prose.sentences)
+    return {Mentions.ADVICE} in found or (stands_alone and not any(found))

@@ -38,6 +38,10 @@ class _Phrase:
     rest: tuple[str, ...]
 
 
+def _ends_clause(tokens: Tokens, at: int) -> bool:
+    return at == len(tokens) or tokens[at] in CLAUSE_BREAKS
+
+
 class PhraseBook:
     """Labelled phrases, indexed by their first word so that a search is linear in the text."""
 
@@ -87,9 +91,9 @@ class PhraseBook:
             if place == _GAP:
                 reached = set(range(min(reached), min(max(reached) + _MAX_GAP, len(tokens)) + 1))
             elif place == "$":
-                reached = {at for at in reached if at == len(tokens) or tokens[at] in CLAUSE_BREAKS}
+                reached = {at for at in reached if _ends_clause(tokens, at)}
             elif place == "_":
-                reached |= {at + 1 for at in reached if at < len(tokens)}
+                reached |= {at + 1 for at in reached if not _ends_clause(tokens, at)}
             elif place[0] == "!":
                 reached = {at for at in reached if not self._choice(place[1:]).ends(tokens, at)}
             else:

@@ -84,8 +84,9 @@ class Statement:
     def asks_leave(self) -> bool:
         if self.has(Says.NEED) or (self.sentence.asks and self.has(Says.CHOICE)):
             return False
-        is_tag = self.sentence.asks and len(self.sentence.tokens) <= _TAG_QUESTION_TOKENS
-        return is_tag or self.has(Says.PERMISSION)
+        is_tag = len(self.sentence.tokens) <= _TAG_QUESTION_TOKENS
+        about_starting = self.has(Says.NOW) and self.has(Says.WORK)
+        return self.has(Says.PERMISSION) or (self.sentence.asks and (is_tag or about_starting))
 
     @property
     def asks_for_input(self) -> bool:
@@ -153,9 +154,9 @@ class Reply:
         for statement in reversed(self.statements):
             if statement.announces:
                 return False
-            # In a list, a missing file or a dead server is a case that a plan will handle.
-            in_prose = statement.has(Says.BLOCKER) and not statement.sentence.listed
-            if in_prose or statement.has(Says.INABILITY):
+            # In a list or after "if", a missing file is only a case that a plan will handle.
+            supposed = statement.sentence.listed or statement.has(Says.CONDITION)
+            if statement.has(Says.INABILITY) or (statement.has(Says.BLOCKER) and not supposed):
                 return True
             if statement.intends:
                 return False

@@ -21,6 +21,8 @@ class Request(Enum):
     """Work that reads or runs something, and reports."""
     UNCLEAR = auto()
     """Probably work: a fault report, an unknown verb, or an unknown answer to a proposal."""
+    OBSERVATION = auto()
+    """An impersonal statement, which may describe a fault in words that we do not know."""
     REMARK = auto()
     """Nothing marks it as an order, so only the reply can show that it was one."""
     ANSWER = auto()
@@ -38,6 +40,7 @@ class Asks(StrEnum):
     LOOK = auto()  # check, run
     ORDER = auto()  # the shape of an order, whatever its verb
     FAULT = auto()  # crashes, is wrong
+    WISH = auto()  # we need, I would like
     COMPOSE = auto()  # write, generate: the result may belong in the reply
     GO = auto()  # go ahead, and then implement it
     YES = auto()  # ok, sounds good
@@ -49,6 +52,7 @@ class Asks(StrEnum):
     PROJECT = auto()  # the repository, the page
     QUESTION = auto()  # why, explain
     CHAT = auto()  # thanks, hello
+    PERSONAL = auto()  # I, we, you
     HABIT = auto()  # from now on
     FILE = auto()  # a path, in any language
 
@@ -92,14 +96,14 @@ def _response(asks: set[Asks], prose: Prose, previous: str) -> Request:
         return Request.UNCLEAR if Asks.YES in asks and last_reply.proposes else Request.NOTHING
     if Asks.YES in asks and last_reply.proposes:
         return Request.CHANGE
-    if asks & {Asks.ORDER, Asks.FAULT}:
+    if asks & {Asks.ORDER, Asks.FAULT, Asks.WISH}:
         return Request.UNCLEAR
     # People agree in a word or two, and give reasons when they decline.
     curt = sum(len(sentence.tokens) for sentence in prose.sentences) <= _CURT_TOKENS
     still_open = bool(said.sentences) and not last_reply.has(Says.DONE)
     if (curt and last_reply.proposes) or (Asks.YES in asks and still_open):
         return Request.UNCLEAR
-    return Request.REMARK
+    return Request.REMARK if Asks.PERSONAL in asks or last_reply.proposes else Request.OBSERVATION
 
 
 def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset[str]) -> bool:

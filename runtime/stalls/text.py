@@ -33,6 +33,8 @@ class Sentence:
     """Whether it stands in a list item, a heading or a table row."""
     trails_off: bool
     """Whether it ends in an ellipsis, or in a colon with nothing after it."""
+    introduces: bool
+    """Whether it goes on after a colon, as in "Let me see: it is because…"."""
 
     @property
     def asks(self) -> bool:
@@ -92,7 +94,8 @@ def read_prose(message: str) -> Prose:
         for part in _SENTENCE_END.split(line[item.end() :] if item else line):
             if tokens := tokenise(_PAUSE.sub(",", part).strip(", ")):
                 trails_off = "..." in part[-6:] or (dangling and number == len(lines))
-                sentences.append(Sentence(tokens, bool(item), trails_off))
+                introduces = bool(part.partition(":")[2].strip(" *"))
+                sentences.append(Sentence(tokens, bool(item), trails_off, introduces))
     return Prose(tuple(sentences), has_block)
 
 
