@@ -166,6 +166,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["parity.api.auth.Nobody"],
     "DEFAULT_THROTTLE_CLASSES": ["parity.api.auth.RequestLimit"],
+    "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "parity.api.errors.exception_handler",
     "DEFAULT_PARSER_CLASSES": ["parity.api.bodies.SmallJSONParser"],
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

@@ -1,3 +1,4 @@
 """The admin: one module for each group of tables."""
 
 from parity.admin import projects as projects
+from parity.admin import releases as releases

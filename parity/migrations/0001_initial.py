@@ -155,6 +155,10 @@ class Migration(migrations.Migration):
                 ("warnings", models.JSONField(blank=True, default=list)),
                 ("file_name", models.CharField(blank=True, max_length=255)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
+                (
+                    "content_hash",
+                    models.CharField(blank=True, help_text="Of the parsed content.", max_length=64),
+                ),
             ],
             options={
                 "ordering": ["-id"],
@@ -625,6 +629,7 @@ class Migration(migrations.Migration):
                 ("details", models.TextField(blank=True)),
                 ("steps", models.JSONField(blank=True, default=list)),
                 ("steers", models.PositiveIntegerField(blank=True, null=True)),
+                ("compactions", models.PositiveIntegerField(blank=True, null=True)),
                 ("input_tokens", models.PositiveIntegerField(blank=True, null=True)),
                 ("output_tokens", models.PositiveIntegerField(blank=True, null=True)),
                 ("duration_ms", models.PositiveIntegerField(blank=True, null=True)),

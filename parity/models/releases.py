@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -24,6 +24,13 @@ validate_version = RegexValidator(
     "digits and . _ + @ ~ -",
 )
 _GOAL_STATES = TypeAdapter(tuple[GoalState, ...])
+
+
+class Releases(models.QuerySet["Release"]):
+    def with_verdicts(self) -> Self:
+        """For lists: each release's sign-off and verdict, without the verdict's two files."""
+        files = ("verdict__summary_json", "verdict__report_markdown")
+        return self.select_related("verdict", "sign_off").defer(*files)
 
 
 class Release(models.Model):
@@ -63,6 +70,8 @@ class Release(models.Model):
         null=True, blank=True, db_index=True, help_text="When the next waiver expires."
     )
     assessed_at = models.DateTimeField(default=timezone.now)
+
+    objects = Releases.as_manager()
 
     class Meta:
         ordering = ["-created_at", "-id"]

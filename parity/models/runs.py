@@ -25,6 +25,7 @@ class Run(EvidenceRecord):
     warnings = models.JSONField(default=list, blank=True)
     file_name = models.CharField(max_length=255, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
+    content_hash = models.CharField(max_length=64, blank=True, help_text="Of the parsed content.")
 
     class Meta(EvidenceRecord.Meta):
         default_related_name = "runs"
@@ -36,7 +37,14 @@ class Run(EvidenceRecord):
         return reverse("run", args=[self.release.project.slug, self.pk])
 
     def as_item(self) -> Item:
-        return self._item(Side(self.role), model=self.model, pack=self.pack, contract=self.contract)
+        return self._item(
+            Side(self.role),
+            model=self.model,
+            pack=self.pack,
+            contract=self.contract,
+            mode=Mode(self.mode),
+            content_hash=self.content_hash,
+        )
 
 
 class RunFile(models.Model):

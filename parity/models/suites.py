@@ -28,6 +28,9 @@ class SuiteResult(EvidenceRecord):
     def outcome(self) -> str:
         return "fail" if self.failed else "pass" if self.passed else "missing"
 
+    def failing_cases(self) -> list[dict[str, str]]:
+        return [case for cases in self.files.values_list("failing", flat=True) for case in cases]
+
     def as_item(self) -> Item:
         ran = self.passed + self.failed
         return self._item(SuiteName(self.suite), cases_run=ran, cases_failed=self.failed)

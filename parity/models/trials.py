@@ -40,6 +40,7 @@ class Trial(models.Model):
     details = models.TextField(blank=True)
     steps = models.JSONField(default=list, blank=True)
     steers = models.PositiveIntegerField(null=True, blank=True)
+    compactions = models.PositiveIntegerField(null=True, blank=True)
     input_tokens = models.PositiveIntegerField(null=True, blank=True)
     output_tokens = models.PositiveIntegerField(null=True, blank=True)
     duration_ms = models.PositiveIntegerField(null=True, blank=True)

@@ -12,6 +12,7 @@ MAX_JUNIT_CASES = 100_000
 MAX_LAUNCH_TRIALS = 1_000
 MAX_NAME_LENGTH = 500
 MAX_MODEL_LENGTH = 200
+MAX_REASON_LENGTH = 2_000
 
 
 def check_file_size(size: int, name: str) -> None:

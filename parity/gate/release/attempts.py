@@ -86,14 +86,14 @@ def group_attempts(items: Sequence[Item]) -> tuple[Attempt, ...]:
     return tuple(Attempt(tuple(group)) for group in groups.values())
 
 
-def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool, pinned: bool = False) -> Counted:
+def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool) -> Counted:
     attempts = group_attempts(items)
     gap = attempts[-1].gap if attempts else Gap.NOTHING
     if gap:
-        return Counted(slot, attempts, (), gap, pinned)
+        return Counted(slot, attempts, (), gap)
     counting = list(attempts[-1].current)
     if pool:
         alike = (each for each in attempts if each.setting == attempts[-1].setting)
         counting = [i for each in alike for i in each.items if i.progress is Progress.FINISHED]
     counting.sort(key=lambda item: item.arrival)
-    return Counted(slot, attempts, tuple(counting), None, pinned)
+    return Counted(slot, attempts, tuple(counting), None)

@@ -1,6 +1,7 @@
 """The checks from which goals are made. Each yields findings about one commit."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from parity.gate import rules
 from parity.gate.reasons import Code, Reason, Result
@@ -35,15 +36,19 @@ def suite_is_green(suite: SuiteName, situation: Situation) -> Iterator[Finding]:
     elif ran:
         message = f"The {suite} suite is green: {count_of(ran, 'test')} passed"
         yield Finding(MET, f"{message}{_on_try(counted.tries)}.", Source.SUITE, suite)
-    elif suite in situation.attested and counted.gap not in (Gap.SHARDS, Gap.RUNNING):
+    elif counted.gap is Gap.SHARDS:
+        yield gap_finding(counted, situation.commit)
+    elif suite in situation.attested:
         yield Finding(WAIVED, situation.attested[suite], Source.SUITE, suite)
     elif counted.gap:
-        yield gap_finding(counted, situation.commit)
+        yield replace(gap_finding(counted, situation.commit), attestable=True)
     else:
         message = f"The {suite} suite is missing: its report has no test that ran."
         action = f"Push a {suite} report in which tests ran{where}"
         needs = f"the {suite} suite"
-        yield Finding(WAITING, message, Source.SUITE, suite, action, Remedy.SEND_SUITE, needs)
+        yield Finding(
+            WAITING, message, Source.SUITE, suite, action, Remedy.SEND_SUITE, needs, attestable=True
+        )
 
 
 def candidate_passes(scenario: PackScenario, situation: Situation) -> Iterator[Finding]:
@@ -143,7 +148,8 @@ def _from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Findin
             WAITING, reason.message, source, about, action, Remedy.INSPECT, "more trials"
         )
     if reason.wording_key in situation.dismissed:
-        return Finding(WAIVED, f"Dismissed as harmless wording: {reason.message}", source, about)
+        message = f"Dismissed as harmless wording: {reason.message}"
+        return Finding(WAIVED, message, source, about, wording_key=reason.wording_key)
     if reason.wording_key:
         action = "Read the flagged wording, and dismiss it if it is harmless"
     else:

@@ -1,7 +1,7 @@
 """All of a release's evidence, and which of it counts."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from parity.gate.release import commits
@@ -87,11 +87,17 @@ class Evidence:
         return commits.newest(list(self.by_commit.items()))
 
     def counted(self, commit: str, slot: Slot) -> Counted:
-        items = [item for item in self.by_commit.get(commit, ()) if item.slot is slot]
+        if slot is Side.BASELINE and self.pinned_baseline:
+            pinned = [item for item in self.pinned_baseline if self.subject in (None, item.subject)]
+            return replace(self._count(slot, pinned), pinned=True)
+        return self.counted_own(commit, slot)
+
+    def counted_own(self, commit: str, slot: Slot) -> Counted:
+        """What the commit's own evidence gives, whatever baseline is pinned."""
+        return self._count(slot, [i for i in self.by_commit.get(commit, ()) if i.slot is slot])
+
+    def _count(self, slot: Slot, items: list[Item]) -> Counted:
         if not isinstance(slot, Side):
             return count_slot(slot, items, pool=False)
-        pinned = slot is Side.BASELINE and bool(self.pinned_baseline)
-        if pinned:
-            items = [item for item in self.pinned_baseline if self.subject in (None, item.subject)]
         runs = [item for item in items if self.is_right_model(slot, item.model)]
-        return count_slot(slot, runs, pool=self.choices.pool_runs, pinned=pinned)
+        return count_slot(slot, runs, pool=self.choices.pool_runs)

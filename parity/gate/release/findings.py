@@ -53,6 +53,8 @@ class Finding:
     key: str = ""
     """Names a failure and the evidence that showed it. A waiver covers keys."""
     wording_key: str = ""
+    attestable: bool = False
+    """True for a suite that is missing, as against red or partly in."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Situation:
     commit: str
     counted: Mapping[Slot, Counted]
     comparison: Comparison | None
-    """None when the pack is unknown; `problem` then says why."""
+    """None when the pack is unknown or the runs do not fit; `problem` then says why."""
     verdict: Verdict | None
     """None until both sides count."""
     statistical: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from parity.gate.release.attempts import Counted, Gap
 from parity.gate.release.commits import for_commit
 from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
-from parity.gate.release.items import slot_name
+from parity.gate.release.items import is_copied, slot_name
 from parity.gate.sides import Side
 from parity.gate.words import listing
 from runtime.formats.summary import Mode
@@ -44,24 +44,25 @@ def run_gaps(situation: Situation, *sides: Side) -> Iterator[Finding]:
     for side in sides:
         if situation.counted[side].gap:
             yield gap_finding(situation.counted[side], situation.commit)
-    comparison = situation.comparison
-    if comparison is None:
-        action = "Choose a pack that these runs cover"
-        yield _weak(situation.problem, sides[0], action, Remedy.SETTINGS, "a usable pack")
+    if situation.comparison is None:
+        if situation.problem:
+            action = "Set the release's pack and models to match its runs"
+            yield _weak(situation.problem, sides[0], action, Remedy.SETTINGS, "matching settings")
         return
-    modes = {each.side: {file.mode for file in each.files} for each in comparison.sides}
+    runs = {side: situation.counted[side].items for side in Side}
+    modes = {side: {run.mode for run in runs[side]} for side in Side}
+    # A pooled run is never superseded, so it has to be taken out.
+    send = "Withdraw those runs and push" if situation.statistical else "Push"
     for side in () if situation.accept_mock else sides:
         if Mode.MOCK in modes[side]:
             message = f"The {side} is a mock run, which can fail a goal but never meet one."
-            action = "Push live runs, or accept mock runs for this release"
+            action = f"{send} live runs, or accept mock runs for this release"
             yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "live runs")
         elif Mode.UNKNOWN in modes[side]:
             message = f"The {side}'s summary does not say whether it was live or mock."
-            action = "Send the runs again marked as live, or accept mock runs for this release"
+            action = f"{send} runs marked as live, or accept mock runs for this release"
             yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "runs known to be live")
-    # Two mock runs can match to the byte. Two live ones cannot, so nothing excuses those.
-    live = any(Mode.LIVE in found for found in modes.values())
-    if comparison.same_content and (live or not situation.accept_mock):
+    if is_copied(runs[Side.CANDIDATE], runs[Side.BASELINE], situation.accept_mock):
         message = "Both sides have the same content, so a run was compared with itself."
         action = "Withdraw the copy, and push that side's own run"
         yield _weak(message, Side.BASELINE, action, Remedy.SEND_RUN, "two different runs")

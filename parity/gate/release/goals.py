@@ -1,7 +1,7 @@
 """The meta-evidence matrix: five goals, and the status of a release that follows from them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
@@ -99,16 +99,15 @@ class GoalState:
 
 
 def assess_goals(
-    situation: Situation, waived: Mapping[str, Mapping[str, str]]
+    situation: Situation, waived: Mapping[tuple[str, str], str]
 ) -> tuple[GoalState, ...]:
     """`waived` holds, by goal id and finding key, who waived that failure and until when."""
 
     def findings_for(goal: Goal) -> Iterable[Finding]:
-        covered = waived.get(goal.id, {})
         for finding in dict.fromkeys(f for check in goal.checks for f in check(situation)):
-            if finding.status is GoalStatus.FAILED and finding.key in covered:
-                message = f"{finding.message} {covered[finding.key]}"
-                yield replace(finding, status=GoalStatus.WAIVED, message=message, next_action="")
+            if finding.status is GoalStatus.FAILED and (goal.id, finding.key) in waived:
+                message = f"{finding.message} {waived[goal.id, finding.key]}"
+                yield Finding(GoalStatus.WAIVED, message, finding.source, finding.about)
             else:
                 yield finding
 
@@ -147,5 +146,6 @@ def headline(goals: Sequence[GoalState]) -> str:
     if needs := dict.fromkeys(f.needs for f in findings if f.status is GoalStatus.WAITING):
         return f"It needs {listing(needs)}."
     if waived := sum(goal.status is GoalStatus.WAIVED for goal in goals):
-        return f"Nothing stands in the way: {count_of(len(goals) - waived, 'goal')} met, {waived} waived."
+        met = count_of(len(goals) - waived, "goal")
+        return f"Nothing stands in the way: {met} met and {waived} waived."
     return "Every goal is met on current evidence."

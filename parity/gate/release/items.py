@@ -1,11 +1,13 @@
 """A piece of evidence, as far as the release gate needs to know it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
 from parity.gate.sides import Side
 from runtime.formats.junit import SuiteName
+from runtime.formats.summary import Mode
 
 Slot = Side | SuiteName
 """The five places that evidence can fill."""
@@ -47,9 +49,21 @@ class Item:
     model: str = ""
     pack: str = ""
     contract: str = ""
+    mode: Mode = Mode.LIVE
+    content_hash: str = ""
     cases_run: int = 0
     cases_failed: int = 0
 
 
 def slot_name(slot: Slot) -> str:
     return f"{slot} run" if isinstance(slot, Side) else f"{slot} suite"
+
+
+def is_copied(ours: Sequence[Item], theirs: Sequence[Item], accept_mock: bool) -> bool:
+    """Whether both sides hold the same content, with no excuse.
+
+    Two mock runs can match to the byte. Two live ones cannot, so nothing excuses those.
+    """
+    shared = {run.content_hash for run in ours} & {run.content_hash for run in theirs}
+    twins = [run for run in (*ours, *theirs) if run.content_hash in shared]
+    return any(run.mode is Mode.LIVE or not accept_mock for run in twins)

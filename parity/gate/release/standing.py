@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from parity.gate.release.attempts import Counted, Gap
 from parity.gate.release.commits import for_commit, short
 from parity.gate.release.evidence import Evidence
-from parity.gate.release.items import Item, Progress, slot_name
+from parity.gate.release.items import Item, Progress, is_copied, slot_name
 from parity.gate.sides import Side
 from parity.gate.words import listing
 from runtime.formats.summary import Mode
@@ -18,16 +18,26 @@ class Standing:
     explanation: str
 
 
-def standing_of(item: Item, evidence: Evidence, mode: Mode, accept_mock: bool) -> Standing:
+def standing_of(item: Item, evidence: Evidence, accept_mock: bool) -> Standing:
     commit = evidence.group_of(item.commit)
     counted = evidence.counted(commit, item.slot)
+    if counted.pinned and item.id in counted.ids:
+        commit = evidence.shown_commit
     if refusal := _set_aside(item, evidence) or _not_current(item, counted):
         return Standing(False, *refusal)
     if not isinstance(item.slot, Side) and not any(each.cases_run for each in counted.items):
         why = "No test case ran, so the suite is still missing. Send a report in which tests ran."
         return Standing(False, "empty", why)
-    if mode is not Mode.LIVE and not accept_mock:
-        return Standing(False, "can only fail", _about_mode(mode))
+    if item.mode is not Mode.LIVE and not accept_mock:
+        return Standing(False, "can only fail", _about_mode(item.mode))
+    if isinstance(item.slot, Side):
+        opposite = evidence.counted(commit, item.slot.other).items
+        if is_copied([item], opposite, accept_mock):
+            why = (
+                "It has the same content as the other side's run, so it can fail a goal but "
+                "never meet one. Send each side's own run."
+            )
+            return Standing(False, "can only fail", why)
     text = f"It counts as the {slot_name(item.slot)}{for_commit(commit)}."
     if commit != evidence.shown_commit:
         own = f"commit {short(commit)}" if commit else "evidence with no commit"
@@ -68,7 +78,7 @@ def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
         return None
     if counted.pinned:
         return "baseline pinned", "Another run is pinned as the baseline. A lead can unpin it."
-    if item not in counted.attempts[-1].current:
+    if not counted.attempts or item not in counted.attempts[-1].current:
         return "superseded", (
             "A later attempt has taken its place. To use it, send it under a new attempt."
         )

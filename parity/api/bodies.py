@@ -1,0 +1,78 @@
+"""Request bodies: files as a raw body or multipart parts, and small JSON."""
+
+from collections.abc import Iterator, Mapping
+from typing import IO, Any
+
+from django.http import QueryDict
+from django.utils.datastructures import MultiValueDict
+from rest_framework.exceptions import ParseError
+from rest_framework.parsers import BaseParser, DataAndFiles, JSONParser, MultiPartParser
+from rest_framework.request import Request
+
+from runtime.formats.errors import InputError, LimitError
+from runtime.formats.limits import MAX_FILE_BYTES, check_file_size
+
+MAX_REQUEST_BYTES = 5 * MAX_FILE_BYTES
+MAX_JSON_BYTES = 64 * 1024
+
+
+class LeaveUnread(BaseParser):
+    """`curl --data-binary` calls any file a form, so only multipart bodies are parsed."""
+
+    media_type = "*/*"
+
+    def parse(self, stream: IO[Any], *args: Any, **kwargs: Any) -> Any:
+        return DataAndFiles(QueryDict(), MultiValueDict())
+
+
+class SmallJSONParser(JSONParser):
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        if _declared_length((parser_context or {})["request"]) > MAX_JSON_BYTES:
+            raise LimitError(f"The body is past the limit of {MAX_JSON_BYTES >> 10} KiB of JSON.")
+        try:
+            return super().parse(stream, media_type, parser_context)
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None
+
+
+FILE_PARSERS = (MultiPartParser, LeaveUnread)
+
+
+def is_multipart(request: Request) -> bool:
+    return request.content_type.lower().startswith("multipart/form-data")
+
+
+def sent_files(request: Request, raw_name: str) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and bytes. A raw body has no name of its own, so it gets `raw_name`."""
+    length = _declared_length(request)
+    if not is_multipart(request):
+        check_file_size(length, raw_name)
+        # Django reads nothing of a chunked body, which has no length. The server can.
+        chunked = not length and request.META.get("wsgi.input_terminated")
+        stream = request.META["wsgi.input"] if chunked else request._request
+        data = stream.read(MAX_FILE_BYTES + 1)
+        if len(data) < length:
+            raise InputError(f"{raw_name}: only {len(data):,} of {length:,} bytes arrived.")
+        yield raw_name, data
+        return
+    if length > MAX_REQUEST_BYTES:
+        raise LimitError(
+            f"The body is past the limit of {MAX_FILE_BYTES >> 20} MiB a file "
+            f"and {MAX_REQUEST_BYTES >> 20} MiB a request."
+        )
+    files = [file for _, parts in request.FILES.lists() for file in parts]
+    if not files:
+        raise InputError("The multipart body has no file. With curl, put @ before the file's name.")
+    for file in files:
+        check_file_size(file.size, file.name)
+        yield file.name, file.read()
+
+
+def _declared_length(request: Request) -> int:
+    length = str(request.META.get("CONTENT_LENGTH") or "")
+    return int(length) if length.isdecimal() else 0

@@ -1,0 +1,82 @@
+"""Input fields that several routes share."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, TypeVar
+
+from rest_framework import serializers
+
+from parity.services.arrivals import parse_commit, parse_shard
+from runtime.formats.errors import InputError
+from runtime.formats.limits import MAX_REASON_LENGTH
+
+T = TypeVar("T")
+
+
+def _parsed(parse: Callable[[str], T], text: str) -> T:
+    try:
+        return parse(text)
+    except InputError as error:
+        raise serializers.ValidationError(str(error)) from None
+
+
+class CommitField(serializers.CharField):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "A commit hash, short or full.")
+        super().__init__(required=False, allow_blank=True, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return _parsed(parse_commit, super().to_internal_value(data))
+
+
+class ShardField(serializers.CharField):
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return _parsed(parse_shard, super().run_validation(data))
+
+
+class MomentField(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> datetime:
+        if isinstance(value, str):
+            # The plus of a time zone turns into a space when it is pasted into a URL.
+            value = re.sub(r"(?<=:\d\d) (\d\d:?\d\d)$", r"+\1", value)
+        moment = super().to_internal_value(value)
+        if not 1970 <= moment.year <= 9000:
+            raise serializers.ValidationError("The year must be from 1970 to 9000.")
+        return moment
+
+
+class ReasonField(serializers.CharField):
+    def __init__(self, *, required: bool = True) -> None:
+        optional: dict[str, Any] = {} if required else {"default": "", "allow_blank": True}
+        help_text = "Why. It goes in the history."
+        super().__init__(max_length=MAX_REASON_LENGTH, help_text=help_text, **optional)
+
+
+class Input(serializers.Serializer[Any]):
+    """A request's input. A key that it does not know is refused: a typo must not pass silently."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        values = super().to_internal_value(data)
+        if unknown := sorted(set(data) - set(self.fields) - self.ignored_keys()):
+            known = ", ".join(self.fields)
+            name = unknown[0].encode("ascii", "backslashreplace").decode()[:100]
+            raise serializers.ValidationError({name: [f"No such field. There are: {known}."]})
+        return values
+
+    def ignored_keys(self) -> set[str]:
+        return set()
+
+    @classmethod
+    def read(cls, data: Any) -> dict[str, Any]:
+        serializer = cls(data=data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+
+class ReasonSerializer(Input):
+    reason = ReasonField()
+
+
+class OptionalReasonSerializer(Input):
+    reason = ReasonField(required=False)

@@ -1,0 +1,96 @@
+"""Pushing, listing and reading the results of the three suites."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import Http404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from parity.api.base import ProjectAPIView
+from parity.api.bodies import sent_files
+from parity.api.pushes import (
+    EVIDENCE_FIELDS,
+    EvidenceSerializer,
+    ProvenanceQuery,
+    PushView,
+    ReceiptSerializer,
+)
+from parity.api.resources import Listing, ReleaseAPIView
+from parity.models import Role, SuiteResult
+from parity.queries.lookups import find_suite_result
+from parity.services.suites import add_suite_result, read_reports
+from runtime.formats.junit import SuiteName
+
+SUITES = [suite.value for suite in SuiteName]
+
+
+class SuiteResultSerializer(EvidenceSerializer):
+    class Meta:
+        model = SuiteResult
+        fields = [*EVIDENCE_FIELDS, "suite", "passed", "failed", "skipped"]
+
+
+class FailingCaseSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField()
+    outcome = serializers.CharField()
+    message = serializers.CharField()
+
+
+class SuiteResultDetailSerializer(SuiteResultSerializer):
+    failing = FailingCaseSerializer(many=True, source="failing_cases")
+
+    class Meta(SuiteResultSerializer.Meta):
+        fields = [*SuiteResultSerializer.Meta.fields, "failing"]
+
+
+class SuiteResultList(Listing, ReleaseAPIView):
+    """The release's suite results, newest first."""
+
+    queryset = SuiteResult.objects.none()
+    serializer_class = SuiteResultSerializer
+    filterset_fields = ["suite", "status"]
+
+    def rows(self) -> QuerySet[SuiteResult]:
+        return self.release.suite_results.all()
+
+
+class SuitePush(PushView):
+    roles = {"POST": Role.CONTRIBUTOR}
+    body_field = "report"
+
+    @extend_schema(
+        parameters=[ProvenanceQuery, OpenApiParameter("suite", str, "path", enum=SUITES)],
+        request={
+            "application/xml": OpenApiTypes.BINARY,
+            "multipart/form-data": inline_serializer(
+                "SuiteUpload", {"report": serializers.ListField(child=serializers.FileField())}
+            ),
+        },
+        responses={201: ReceiptSerializer, 200: ReceiptSerializer},
+    )
+    def post(self, request: Request, version: str, suite: str, **kwargs: Any) -> Response:
+        """Push JUnit XML, as the raw body or as one or more multipart files.
+
+        Creates the release if need be. The same push again gives 200 and the same id.
+        """
+        if suite not in SUITES:
+            raise Http404(f"No such suite. There are: {', '.join(SUITES)}.")
+        name = SuiteName(suite)
+        files = read_reports(name, sent_files(request, f"{suite}.xml"))
+        provenance = self.provenance(self.parameters(request))
+        return self.answer(
+            add_suite_result(self.project, self.actor, version, name, files, provenance), []
+        )
+
+
+class SuiteResultView(ProjectAPIView):
+    roles = {"GET": Role.VIEWER}
+    serializer_class = SuiteResultDetailSerializer
+
+    def get(self, request: Request, result_id: int, **kwargs: Any) -> Response:
+        """A suite result, with its first failing cases."""
+        return Response(self.get_serializer(find_suite_result(self.project, result_id)).data)

@@ -1,0 +1,54 @@
+"""Every route of the REST API."""
+
+from django.urls import URLPattern, include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.views import APIView
+
+from parity.api import decisions, gate, releases, runs, suites, waivers
+
+
+def route(pattern: str, view: type[APIView], name: str) -> URLPattern:
+    return path(pattern, view.as_view(), name=f"api-{name}")
+
+
+release_routes = [
+    route("", releases.ReleaseView, "release"),
+    route("runs/", runs.ReleaseRuns, "release-runs"),
+    route("suites/", suites.SuiteResultList, "suite-results"),
+    route("suites/<str:suite>/", suites.SuitePush, "suite-push"),
+    route("gate/", gate.GateView, "gate"),
+    route("verdict/", gate.VerdictView, "verdict"),
+    route("report.md", gate.ReportView, "report"),
+    route("verdicts/", gate.VerdictList, "verdicts"),
+    route("verdicts/<int:verdict_id>/", gate.PastVerdictView, "past-verdict"),
+    route("history/", releases.HistoryList, "history"),
+    route("swap-sides/", decisions.SwapSides, "swap-sides"),
+    route("baseline/", decisions.PinBaseline, "baseline"),
+    route("waivers/", waivers.WaiverList, "waivers"),
+    route("waivers/<int:waiver_id>/revoke/", waivers.RevokeWaiver, "revoke-waiver"),
+    route("sign-off/", decisions.SignOffView, "sign-off"),
+    route("reopen/", decisions.ReopenView, "reopen"),
+]
+
+project_routes = [
+    route("releases/", releases.ReleaseList, "releases"),
+    path("releases/<str:version>/", include(release_routes)),
+    route("runs/", runs.RunList, "runs"),
+    route("runs/<int:run_id>/", runs.RunView, "run"),
+    route("runs/<int:run_id>/summary/", runs.RunSummaryView, "run-summary"),
+    route("runs/<int:run_id>/trials/", runs.TrialList, "run-trials"),
+    route("runs/<int:run_id>/void/", decisions.Void, "void-run"),
+    route("runs/<int:run_id>/withdraw/", decisions.Withdraw, "withdraw-run"),
+    route("suite-results/<int:result_id>/", suites.SuiteResultView, "suite-result"),
+    route("suite-results/<int:result_id>/void/", decisions.Void, "void-suite"),
+    route("suite-results/<int:result_id>/withdraw/", decisions.Withdraw, "withdraw-suite"),
+    route("dismissals/", waivers.DismissalList, "dismissals"),
+    route("dismissals/<int:dismissal_id>/revoke/", waivers.RevokeDismissal, "revoke-dismissal"),
+]
+
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+    route("v1/projects/", releases.ProjectList, "projects"),
+    path("v1/projects/<slug:project>/", include(project_routes)),
+]

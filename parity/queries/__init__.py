@@ -1,0 +1,1 @@
+"""Reads that more than one page or route needs."""

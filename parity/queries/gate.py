@@ -1,0 +1,67 @@
+"""The gate's answer for one commit of a release."""
+
+from dataclasses import dataclass
+
+from parity.gate.release import commits, goals
+from parity.gate.release.attempts import count_slot
+from parity.gate.release.findings import Situation
+from parity.gate.sides import Side
+from parity.models import Assessment, Release
+from runtime.formats.junit import SuiteName
+
+
+def assessment_for(release: Release, commit: str | None = None) -> Assessment:
+    """For the commit given, else the one shown. Unsaved if that commit has no evidence."""
+    if commit is None:
+        return release.assessments.filter(commit=release.commit).first() or _without_evidence(
+            release, release.commit
+        )
+    alike = {
+        each.commit: each for each in release.assessments.filter(commit__startswith=commit[:4])
+    }
+    found = commits.resolve(commit, alike)
+    if found is not None:
+        return alike[found]
+    assessment = _without_evidence(release, commit)
+    if any(commits.same_commit(commit, known) for known in alike):
+        assessment.warnings = [f"{commit} fits more than one commit. Give the full hash."]
+    elif release.sign_off_id:
+        assessment.warnings = ["The release is signed off, so evidence sent since does not count."]
+    return assessment
+
+
+def _without_evidence(release: Release, commit: str) -> Assessment:
+    counted = {slot: count_slot(slot, (), pool=False) for slot in (*Side, *SuiteName)}
+    states = goals.assess_goals(Situation(commit, counted, comparison=None, verdict=None), {})
+    return Assessment(
+        release=release,
+        commit=commit,
+        status=goals.release_status(states),
+        stored_goals=Assessment.to_stored(states),
+    )
+
+
+@dataclass(frozen=True)
+class GateAnswer:
+    release: Release
+    assessment: Assessment
+
+    @property
+    def headline(self) -> str:
+        return goals.headline(self.assessment.goals)
+
+    @property
+    def reasons(self) -> list[str]:
+        return [finding.message for finding in goals.by_urgency(self.assessment.goals)]
+
+    @property
+    def next_actions(self) -> list[str]:
+        return [finding.next_action for finding in goals.next_actions(self.assessment.goals)]
+
+    @property
+    def signed_off(self) -> bool:
+        return bool(self.release.sign_off_id) and self.assessment.commit == self.release.commit
+
+
+def gate_answer(release: Release, commit: str | None = None) -> GateAnswer:
+    return GateAnswer(release, assessment_for(release, commit))

@@ -1,0 +1,66 @@
+"""The four metrics, laid out to be shown side by side."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from parity.gate.metrics import Rate
+from parity.gate.words import percent
+
+FAKE_SUCCESSES = "fakeSuccessCount"
+_FRACTIONS = {
+    Rate.COMPLETION: ("passedTrials", "scoredTrials"),
+    Rate.STOP: ("unintendedStopCount", "scoredTrials"),
+    Rate.VALID_CALL: ("validToolCallCount", "toolCallCount"),
+}
+
+Metrics = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Figure:
+    side: str
+    text: str
+    note: str = ""
+    share: float | None = None
+    metrics: Metrics | None = None
+
+
+@dataclass(frozen=True)
+class Tile:
+    key: str
+    label: str
+    figures: tuple[Figure, ...]
+    change: str = ""
+    tone: str = "muted"
+
+
+def metric_tiles(by_side: Mapping[str, Metrics]) -> list[Tile]:
+    """With two sides, the first is the candidate."""
+    tiles = []
+    for rate, (count, out_of) in _FRACTIONS.items():
+        figures = tuple(
+            Figure(
+                side, percent(each[rate]), f"{each[count]:,} of {each[out_of]:,}", each[rate], each
+            )
+            if each[out_of]
+            else Figure(side, "–", "nothing scored")
+            for side, each in by_side.items()
+        )
+        tiles.append(Tile(rate, rate.label.capitalize(), figures, *_change(rate, figures)))
+    fakes = tuple(Figure(side, f"{each[FAKE_SUCCESSES]:,}") for side, each in by_side.items())
+    total = sum(each[FAKE_SUCCESSES] for each in by_side.values())
+    verdict = ("Must be 0", "bad") if total else ("None found", "muted")
+    return [*tiles, Tile(FAKE_SUCCESSES, "Fake-success count", fakes, *verdict)]
+
+
+def _change(rate: Rate, figures: tuple[Figure, ...]) -> tuple[str, str]:
+    shares = [figure.share for figure in figures if figure.share is not None]
+    if len(shares) != 2:
+        return "", "muted"
+    points = 100 * (shares[0] - shares[1])
+    if not points:
+        return "Same as the baseline", "muted"
+    size = f"{abs(points):.1f} points"
+    better = (points > 0) == rate.higher_is_better
+    return f"{size} {'better' if better else 'worse'}", "good" if better else "bad"

@@ -1,0 +1,158 @@
+"""Everything that the release page shows about one commit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.urls import reverse
+
+from parity.gate.release import goals
+from parity.gate.release.findings import Finding, GoalStatus, Source
+from parity.gate.release.items import Slot
+from parity.gate.release.standing import Standing
+from parity.gate.sides import Side
+from parity.models import Assessment, Release, Run, SuiteResult, Verdict
+from parity.queries.gate import GateAnswer
+from parity.queries.matrix import Row, trial_rows, verdict_rows
+from parity.queries.metric_tiles import Tile, metric_tiles
+from parity.services.evidence import StoredEvidence, load_evidence
+from runtime.formats.junit import SuiteName
+
+FINDINGS_SHOWN = 6
+RECORDS_SHOWN = 25
+
+
+@dataclass(frozen=True)
+class LinkedFinding:
+    finding: Finding
+    url: str
+
+
+@dataclass(frozen=True)
+class GoalRow:
+    state: goals.GoalState
+    findings: list[LinkedFinding]
+    not_shown: int
+
+
+@dataclass(frozen=True)
+class EvidenceRow:
+    record: Run | SuiteResult
+    standing: Standing
+
+
+class ReleasePage:
+    def __init__(self, release: Release, assessment: Assessment) -> None:
+        self.release, self.assessment = release, assessment
+        self.answer = GateAnswer(release, assessment)
+        self.commit = assessment.commit
+        self.is_shown_commit = self.commit == release.commit
+        self.query = "" if self.is_shown_commit else f"?commit={self.commit}"
+        """Keeps the commit in links to the release's other pages."""
+
+    @cached_property
+    def stored(self) -> StoredEvidence:
+        return load_evidence(self.release)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.assessment.verdict
+
+    @cached_property
+    def runs(self) -> dict[Side, list[Run]]:
+        """Those that count."""
+        counted = {side: self.stored.evidence.counted(self.commit, side) for side in Side}
+        return {side: [self.stored.runs[pk] for pk in counted[side].ids] for side in Side}
+
+    @property
+    def sides(self) -> list[dict[str, object]]:
+        evidence = self.stored.evidence
+        return [
+            {
+                "side": side,
+                "model": evidence.model(side),
+                "modes": sorted({run.mode for run in runs}),
+                "pinned": side is Side.BASELINE and bool(evidence.pinned_baseline),
+            }
+            for side, runs in self.runs.items()
+        ]
+
+    @property
+    def commits(self) -> list[str]:
+        return list(reversed(self.stored.evidence.by_commit))
+
+    @cached_property
+    def tiles(self) -> list[Tile]:
+        if self.verdict:
+            return metric_tiles({side: self.verdict.metrics[side] for side in Side})
+        alone = {side: runs[0].metrics for side, runs in self.runs.items() if len(runs) == 1}
+        return metric_tiles({str(s): m for s, m in alone.items() if m}) if len(alone) == 1 else []
+
+    @cached_property
+    def matrix(self) -> list[Row]:
+        if self.verdict:
+            return verdict_rows(self.release.project, self.verdict)
+        return trial_rows({side: [run.pk for run in runs] for side, runs in self.runs.items()})
+
+    @cached_property
+    def goal_rows(self) -> list[GoalRow]:
+        rows = []
+        for state in self.assessment.goals:
+            findings = sorted(state.findings, key=lambda each: list(GoalStatus).index(each.status))
+            shown = [self._linked(finding) for finding in findings[:FINDINGS_SHOWN]]
+            rows.append(GoalRow(state, shown, len(findings) - len(shown)))
+        return rows
+
+    @cached_property
+    def next_actions(self) -> list[LinkedFinding]:
+        return [self._linked(finding) for finding in goals.next_actions(self.assessment.goals)]
+
+    @cached_property
+    def records(self) -> list[Run | SuiteResult]:
+        """Newest first."""
+        records: list[Run | SuiteResult] = [*self.stored.runs.values(), *self.stored.suite_results]
+        return sorted(records, key=lambda record: (record.created_at, record.arrival), reverse=True)
+
+    @cached_property
+    def evidence_groups(self) -> list[tuple[str, list[EvidenceRow]]]:
+        groups: dict[str, list[EvidenceRow]] = {"": [], "Other commits": [], "After sign-off": []}
+        evidence = self.stored.evidence
+        pinned = {item.id for item in evidence.pinned_baseline}
+        for record in self.records:
+            if isinstance(record, Run) and record.pk in pinned:
+                title = ""
+            elif evidence.came_late(record.as_item()):
+                title = "After sign-off"
+            else:
+                title = "" if evidence.group_of(record.commit) == self.commit else "Other commits"
+            if len(groups[title]) < RECORDS_SHOWN:
+                groups[title].append(EvidenceRow(record, self.stored.standing(record)))
+        return [(title, rows) for title, rows in groups.items() if rows]
+
+    @property
+    def records_not_shown(self) -> int:
+        return len(self.records) - sum(len(rows) for _, rows in self.evidence_groups)
+
+    def _linked(self, finding: Finding) -> LinkedFinding:
+        return LinkedFinding(finding, self._evidence_url(finding))
+
+    def _evidence_url(self, finding: Finding) -> str:
+        slug = self.release.project.slug
+        if finding.source is Source.SUITE:
+            return self._record_url("suite-result", SuiteName(finding.about))
+        if finding.source is Source.RUN:
+            return self._record_url("run", Side(finding.about))
+        if finding.source is Source.SCENARIO and finding.about in self._scenario_ids:
+            ids = [slug, self.release.version, self._scenario_ids[finding.about]]
+            return reverse("release-scenario", args=ids) + self.query
+        return "#verdict" if self.verdict else "#evidence"
+
+    def _record_url(self, name: str, slot: Slot) -> str:
+        attempts = self.stored.evidence.counted(self.commit, slot).attempts
+        if not attempts:
+            return "#evidence"
+        item = max(attempts[-1].current, key=lambda each: (each.cases_failed > 0, each.arrival))
+        return reverse(name, args=[self.release.project.slug, item.id])
+
+    @cached_property
+    def _scenario_ids(self) -> dict[str, int]:
+        return {row.scenario.key: row.scenario.pk for row in self.matrix}

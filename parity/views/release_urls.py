@@ -1,0 +1,51 @@
+"""The pages of projects, releases and their evidence."""
+
+from django.urls import include, path
+
+from parity.views import decisions, evidence, home, releases, uploads, waivers
+
+_release = [
+    path("", releases.release_page, name="release"),
+    path("history/", releases.history, name="release-history"),
+    path("verdict.json", releases.download_verdict, name="download-verdict"),
+    path("report.md", releases.download_report, name="download-report"),
+    path("scenarios/<int:scenario_id>/", evidence.scenario_page, name="release-scenario"),
+    path("settings/", decisions.settings, name="release-settings"),
+    path("accept-mock/", decisions.accept_mock, name="accept-mock"),
+    path("swap-sides/", decisions.swap_sides, name="swap-sides"),
+    path("unpin-baseline/", decisions.unpin_baseline, name="unpin-baseline"),
+    path("sign-off/", decisions.sign_off, name="sign-off"),
+    path("reopen/", decisions.reopen, name="reopen"),
+    path("waive/<slug:goal_id>/", waivers.waive, name="waive"),
+    path("attest/<slug:suite>/", waivers.attest, name="attest"),
+    path("waivers/<int:waiver_id>/revoke/", waivers.revoke_waiver, name="revoke-waiver"),
+    path("dismiss/<slug:wording_key>/", waivers.dismiss, name="dismiss"),
+]
+
+_run = [
+    path("", evidence.run_page, name="run"),
+    path("summary.json", evidence.download_summary, name="download-summary"),
+    path("pin/", decisions.pin_baseline, name="pin-baseline"),
+    path("void/", decisions.void, {"withdraw": False}, name="void-run"),
+    path("withdraw/", decisions.void, {"withdraw": True}, name="withdraw-run"),
+]
+
+_suite_result = [
+    path("", evidence.suite_page, name="suite-result"),
+    path("void/", decisions.void, {"withdraw": False}, name="void-suite"),
+    path("withdraw/", decisions.void, {"withdraw": True}, name="withdraw-suite"),
+]
+
+_project = [
+    path("", home.project_page, name="project"),
+    path("upload/", uploads.upload, name="upload"),
+    path("releases/<str:version>/", include(_release)),
+    path("runs/<int:run_id>/", include(_run)),
+    path("suite-results/<int:result_id>/", include(_suite_result)),
+]
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("upload/", uploads.first_upload, name="first-upload"),
+    path("projects/<slug:project>/", include(_project)),
+]
