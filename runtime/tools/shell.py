@@ -55,8 +55,9 @@ async def _exec(arguments: Arguments, context: ToolContext) -> str:
         environment = {name: os.environ[name] for name in HOST_VARIABLES if name in os.environ}
     else:
         program, environment = confined(command, context), ENVIRONMENT
-    process, capture = await asyncio.get_running_loop().subprocess_exec(
-        _Capture,
+    capture = _Capture()
+    start = asyncio.get_running_loop().subprocess_exec(
+        lambda: capture,
         *program,
         env=environment,
         cwd=context.workspace,
@@ -64,10 +65,14 @@ async def _exec(arguments: Arguments, context: ToolContext) -> str:
         stderr=asyncio.subprocess.STDOUT,
         start_new_session=True,
     )
+    # Shielded, because a cancelled start would kill the shell and leave its children running.
+    starting = asyncio.ensure_future(start)
     try:
+        await asyncio.shield(starting)
         in_time = await _within(context.command_seconds, capture.over)
     finally:
         # Nothing that the command started outlives the call, even when the turn is cancelled.
+        process, _ = await starting
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.get_pid(), signal.SIGKILL)
         await _within(DRAIN_SECONDS, capture.drained)

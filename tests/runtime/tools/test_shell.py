@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -12,7 +13,7 @@ from runtime.tools.shell import EXEC
 from tests.support.programs import require, unavailable
 
 EITHER_WAY = pytest.mark.parametrize("elevated", [False, True], ids=["confined", "elevated"])
-HEARTBEAT = "(while true; do echo . >> beats; sleep 0.02; done) &"
+HEARTBEAT = "(for n in $(seq 500); do echo . >> beats; sleep 0.02; done) &"
 
 
 @pytest.fixture(autouse=True)
@@ -115,3 +116,13 @@ def test_the_probe_says_why_there_is_no_sandbox(tmp_path, script, problem):
     environment = {**os.environ, "PATH": str(tmp_path)}
     said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
     assert problem in said
+
+
+async def test_cancelling_a_call_as_it_starts_stops_its_children(use, workspace):
+    task = asyncio.create_task(use(EXEC, {"elevated": True}, command=f"{HEARTBEAT} wait"))
+    for _ in range(2):
+        await asyncio.sleep(0)
+    time.sleep(0.5)  # The shell forks while asyncio has yet to hand the process over.
+    task.cancel()
+    await asyncio.wait([task])
+    assert await has_stopped(workspace)
