@@ -35,7 +35,6 @@ class ProjectAPIView(GenericAPIView[Any]):
 
     permission_classes = ()
     content_negotiation_class = FirstRenderer
-    metadata_class = None
 
     project: Project
     actor: Actor

@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.urls import resolve
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers
+from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
@@ -66,7 +67,10 @@ def exception_handler(error: Exception, context: Mapping[str, Any]) -> Response 
     if explained is None:
         return None
     status, causes = explained
-    response = Response(error_body(status, *causes), status, content_type="application/json")
+    # Also from the routes that otherwise answer in YAML or HTML.
+    request = context["request"]
+    request.accepted_renderer, request.accepted_media_type = JSONRenderer(), "application/json"
+    response = Response(error_body(status, *causes), status)
     if challenge := getattr(error, "auth_header", None):
         response["WWW-Authenticate"] = challenge
     if wait := getattr(error, "wait", None):
@@ -96,7 +100,7 @@ def _explain(error: Exception, body_field: str | None) -> tuple[int, list[Cause]
         case PermissionDenied():
             return 403, [Cause(None, str(error) or "Not allowed.")]
         case exceptions.NotAuthenticated():
-            return 401, [Cause("Authorization", "Send a project's token as “Bearer TOKEN”.")]
+            return 401, [Cause("Authorization", "Send a token as “Bearer TOKEN”, or sign in.")]
         case exceptions.AuthenticationFailed():
             return 401, [Cause("Authorization", str(error.detail))]
         case exceptions.APIException():

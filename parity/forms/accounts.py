@@ -7,9 +7,11 @@ from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.utils.text import slugify
 
-from parity.models.projects import Project, Role, Scope
-from runtime.formats.packs import BUILT_IN_PACKS
+from parity.models import Project, Role, Run, Scope
+from parity.services.packs import installed_packs
 
+# A team's own pack is offered once one of this many runs has embedded it.
+_RECENT_RUNS = 200
 _PASSWORD_HELP = "At least 8 characters. Not a common password, your name or only digits."
 
 
@@ -46,7 +48,9 @@ class SettingsForm(forms.ModelForm[Project]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        packs = dict.fromkeys(["", *BUILT_IN_PACKS, self.initial.get("pack", "")])
+        sent = Run.objects.filter(release__project=self.instance).order_by("-pk")[:_RECENT_RUNS]
+        own = sent.values_list("pack", flat=True)
+        packs = dict.fromkeys(["", *installed_packs(), self.instance.pack, *own])
         choices = [(pack, pack or "Automatic, from the summaries") for pack in packs]
         self.fields["pack"].choices = choices  # type: ignore[attr-defined]
 

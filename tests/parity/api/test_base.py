@@ -126,6 +126,11 @@ def test_a_crash_answers_in_the_same_shape(read_api):
     assert cause(read_api.get(URL, {"error": "not listed"}))[0] == 500
 
 
+@pytest.mark.parametrize("url", ["/api/schema/", "/api/docs/"])
+def test_the_schema_and_its_viewer_refuse_in_the_same_shape(client, url):
+    assert cause(client.get(url))[0] == 401
+
+
 def test_an_unknown_route_answers_in_json(push_api):
     assert cause(push_api.get("/api/v9/")) == (404, None, "No such route. /api/docs/ lists them.")
 

@@ -21,11 +21,14 @@ class Who(Enum):
 
 
 class Rule:
-    def __init__(self, *, using=None, creates=(), **methods):
+    def __init__(self, *, using=None, creates=(), body=None, **methods):
         self.methods = methods
         self.using = using or {}
         self.creates = creates  # Methods that create the release when its version is new.
+        self.body = body  # For a route that reads its body before it looks anything up.
 
+
+WAIVER = {"goal": "parity", "reason": "Known.", "expires_at": "2999-01-01T00:00:00Z"}
 
 RULES = {
     # Open to strangers
@@ -38,6 +41,11 @@ RULES = {
     "change-password": Rule(GET=Who.USER, POST=Who.USER),
     "new-project": Rule(GET=Who.USER, POST=Who.USER),
     "status": Rule(GET=Who.USER),
+    "home": Rule(GET=Who.USER),
+    "first-upload": Rule(GET=Who.USER, POST=Who.USER),
+    "api-schema": Rule(GET=Who.USER_OR_TOKEN),
+    "api-docs": Rule(GET=Who.USER_OR_TOKEN),
+    "api-projects": Rule(GET=Who.USER_OR_TOKEN),
     # A project's settings
     "project-settings": Rule(GET=LEAD, POST=LEAD),
     "project-activity": Rule(GET=LEAD),
@@ -53,5 +61,58 @@ RULES = {
     "project-badge": Rule(GET=Who.ANYONE),
     "release-badge": Rule(GET=Who.ANYONE),
     # A project's pages
+    "project": Rule(GET=VIEWER),
+    "release": Rule(GET=VIEWER),
+    "release-history": Rule(GET=VIEWER),
+    "release-scenario": Rule(GET=VIEWER),
+    "download-verdict": Rule(GET=VIEWER),
+    "download-report": Rule(GET=VIEWER),
+    "run": Rule(GET=VIEWER),
+    "download-summary": Rule(GET=VIEWER),
+    "suite-result": Rule(GET=VIEWER),
+    "upload": Rule(GET=CONTRIBUTOR, POST=CONTRIBUTOR),
+    "release-settings": Rule(GET=LEAD, POST=LEAD),
+    "accept-mock": Rule(GET=LEAD, POST=LEAD),
+    "swap-sides": Rule(GET=LEAD, POST=LEAD),
+    "pin-baseline": Rule(GET=LEAD, POST=LEAD),
+    "unpin-baseline": Rule(GET=LEAD, POST=LEAD),
+    "sign-off": Rule(GET=LEAD, POST=LEAD),
+    "reopen": Rule(GET=LEAD, POST=LEAD),
+    "waive": Rule(GET=LEAD, POST=LEAD),
+    "attest": Rule(GET=LEAD, POST=LEAD),
+    "revoke-waiver": Rule(GET=LEAD, POST=LEAD),
+    "dismiss": Rule(GET=LEAD, POST=LEAD),
+    "void-run": Rule(GET=LEAD, POST=LEAD),
+    "withdraw-run": Rule(GET=LEAD, POST=LEAD),
+    "void-suite": Rule(GET=LEAD, POST=LEAD),
+    "withdraw-suite": Rule(GET=LEAD, POST=LEAD),
     # The API
+    "api-releases": Rule(GET=VIEWER),
+    "api-gate": Rule(GET=VIEWER),
+    "api-verdict": Rule(GET=VIEWER),
+    "api-report": Rule(GET=VIEWER),
+    "api-verdicts": Rule(GET=VIEWER),
+    "api-past-verdict": Rule(GET=VIEWER),
+    "api-history": Rule(GET=VIEWER),
+    "api-runs": Rule(GET=VIEWER),
+    "api-run": Rule(GET=VIEWER),
+    "api-run-summary": Rule(GET=VIEWER),
+    "api-run-trials": Rule(GET=VIEWER),
+    "api-suite-results": Rule(GET=VIEWER),
+    "api-suite-result": Rule(GET=VIEWER),
+    "api-release": Rule(GET=VIEWER, PUT=LEAD, PATCH=LEAD, creates=["PUT"]),
+    "api-release-runs": Rule(GET=VIEWER, POST=CONTRIBUTOR, creates=["POST"]),
+    "api-suite-push": Rule(POST=CONTRIBUTOR, creates=["POST"]),
+    "api-waivers": Rule(GET=VIEWER, POST=LEAD, body=WAIVER),
+    "api-dismissals": Rule(GET=VIEWER, POST=LEAD),
+    "api-baseline": Rule(PUT=LEAD, body={"run": None}),
+    "api-swap-sides": Rule(POST=LEAD),
+    "api-sign-off": Rule(POST=LEAD),
+    "api-reopen": Rule(POST=LEAD, body={"reason": "Too soon."}),
+    "api-revoke-waiver": Rule(POST=LEAD),
+    "api-revoke-dismissal": Rule(POST=LEAD),
+    "api-void-run": Rule(POST=LEAD),
+    "api-withdraw-run": Rule(POST=LEAD),
+    "api-void-suite": Rule(POST=LEAD),
+    "api-withdraw-suite": Rule(POST=LEAD),
 }

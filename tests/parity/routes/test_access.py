@@ -1,5 +1,6 @@
 """Every route and method, tried by every kind of caller."""
 
+import json
 import re
 from copy import deepcopy
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ def make_caller(kind, project, other_project):
             return Caller(signed_in(make_member(project, "caller", role)), role, is_user=True)
 
 
-def attempt(client, method, url):
+def attempt(client, method, url, sent=None):
     """One request, undone afterwards: its outcome, its body, and whether it wrote anything."""
     writes = []
 
@@ -77,7 +78,7 @@ def attempt(client, method, url):
 
     cookies = deepcopy(client.cookies)
     with transaction.atomic(), connection.execute_wrapper(watch):
-        response = client.generic(method, url)
+        response = client.generic(method, url, json.dumps(sent) if sent else "", "application/json")
         body = response.getvalue().decode(errors="replace")
         transaction.set_rollback(True)
     client.cookies = cookies
@@ -87,7 +88,7 @@ def attempt(client, method, url):
 
 
 def faults_of(caller, route, method, url, is_public):
-    outcome, body, wrote = attempt(caller.client, method, url)
+    outcome, body, wrote = attempt(caller.client, method, url, route.rule.body)
     needed = route.rule.methods.get("GET" if method == "HEAD" else method)
     if needed is None:
         if outcome not in REFUSALS:
@@ -156,11 +157,18 @@ def test_another_projects_ids_find_nothing_under_ones_own_slug(project, other_pr
         for key in (key for key in keys if own[key] != foreign[key]):
             for method in route.rule.methods.keys() - route.rule.creates:
                 outcome, _, wrote = attempt(
-                    caller.client, method, route.url(own | {key: foreign[key]})
+                    caller.client, method, route.url(own | {key: foreign[key]}), route.rule.body
                 )
                 tried[f"{method} {route.name} with their {key}"] = (outcome, wrote)
     assert tried
     assert {what: got for what, got in tried.items() if got != (404, False)} == {}
+
+
+def test_another_projects_run_cannot_be_pinned_as_a_baseline(project, other_project, lead_api):
+    own, foreign = furnish(project), furnish(other_project)
+    url = reverse("api-baseline", args=[project.slug, own["version"]])
+    assert lead_api.put(url, {"run": foreign["run_id"]}, format="json").status_code in (400, 404)
+    assert lead_api.put(url, {"run": own["run_id"] + 1}, format="json").status_code == 200
 
 
 @pytest.mark.parametrize("kind", ["stranger", "lead", "lead token"])
