@@ -85,7 +85,7 @@ class Statement:
         if self.has(Says.NEED) or (self.sentence.asks and self.has(Says.CHOICE)):
             return False
         is_tag = len(self.sentence.tokens) <= _TAG_QUESTION_TOKENS
-        about_starting = self.has(Says.NOW) and self.has(Says.WORK)
+        about_starting = self.has(Says.INTENT) or (self.has(Says.NOW) and self.has(Says.WORK))
         return self.has(Says.PERMISSION) or (self.sentence.asks and (is_tag or about_starting))
 
     @property
