@@ -140,4 +140,4 @@ def _refusal(response: httpx2.Response) -> ServerError:
     if status == HTTPStatus.NOT_FOUND and any(cause.field == "version" for cause in error.errors):
         return NoSuchRelease(error.detail)
     hint = " Check OPENCLAW_PARITY_TOKEN." if status == HTTPStatus.UNAUTHORIZED else ""
-    return ServerError(f"{error.detail}{hint} (HTTP {status})")
+    return ServerError(f"HTTP {status}: {error.detail}{hint}")

@@ -1,0 +1,119 @@
+"""The commands against a scripted server, for the answers that a healthy one never gives."""
+
+import json
+import re
+import subprocess
+import sys
+import time
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.support.processes import ROOT
+from tests.support.receiver import HANG_UP, Reply
+
+READY = {"status": "ready", "commit": "abc123"}
+STORED = Reply(201, {"id": 1, "counts": True, "explanation": "It counts.", "gate": READY})
+HOSTILE = "\n::error::a\r\x1b[2J ##[group] <img src=x> [link](https://a.example) | `b` @team \u202e"
+
+
+@pytest.fixture
+def address(receiver):
+    return {"URL": receiver.url, "PROJECT": "atlas", "RELEASE": "1.0", "TOKEN": "ocp_hush\n"}
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    slept = []
+    monkeypatch.setattr(time, "sleep", slept.append)
+    return slept
+
+
+def test_a_push_outlasts_a_dropped_answer_an_outage_and_a_rate_limit(cli, receiver, pauses):
+    receiver.replies = [HANG_UP, Reply(502), Reply(429, headers={"Retry-After": "60"}), STORED]
+    result = cli("push --candidate candidate.json")
+    assert result.exit_code == 0
+    assert len(receiver.requests) == 4
+    assert len({request.path for request in receiver.requests}) == 1
+    assert all(b'"scenarios"' in request.body for request in receiver.requests)
+    assert pauses[-1] >= 60
+    assert "Trying again" in result.stderr
+    assert "ocp_hush" not in result.output
+
+
+@pytest.mark.parametrize("reply", [HANG_UP, Reply(429, headers={"Retry-After": "60"})])
+def test_retrying_ends(cli, receiver, pauses, reply):
+    receiver.replies = [reply]
+    assert cli("gate").exit_code == 2
+    assert 20 < sum(pauses) <= 300
+
+
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (Reply(307, headers={"Location": "/elsewhere"}), "redirects to /elsewhere"),
+        (Reply(200, "<html>Sign in</html>"), "Check --url"),
+        (Reply(404, "<html>"), "Check --url"),
+        (Reply(401, {"detail": "Unknown token."}), "Check OPENCLAW_PARITY_TOKEN"),
+        (Reply(200, {"status": "ready", "commit": "def456"}), "the answer is about def456"),
+    ],
+)
+def test_a_wrong_answer_is_explained_and_never_asked_for_again(cli, receiver, reply, words):
+    receiver.replies = [reply]
+    result = cli("gate --commit abc123 --wait 60")
+    assert (result.exit_code, result.stdout, len(receiver.requests)) == (2, "", 1)
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--baseline absent.json", "absent.json: cannot be read"),
+        ("--baseline green.xml", "green.xml"),
+        ("--candidate baseline.json", "give one file"),
+        ("--suite lifecycle=baseline.json", "JSON, not XML"),
+        ("--suite lifecycle=none-*.xml", "none-*.xml: cannot be read"),
+        ("--suite life=green.xml", "strict-agentic, truthfulness, lifecycle"),
+        ("--shard 0/2", "I from 1 to N"),
+        ("--release feature/a", "no slash"),
+        ("--url parity", "must look like"),
+    ],
+)
+def test_one_mistake_stops_the_whole_push_before_it_sends(cli, receiver, options, words):
+    result = cli(f"push --candidate candidate.json {options}")
+    assert (result.exit_code, receiver.requests) == (2, [])
+    assert words in result.stderr
+
+
+@pytest.mark.parametrize("token", ["", "two words", "é"])
+def test_a_missing_or_mangled_token_is_named(cli, token):
+    result = cli("gate", OPENCLAW_PARITY_TOKEN=token)
+    assert result.exit_code == 2
+    assert "OPENCLAW_PARITY_TOKEN" in result.stderr
+
+
+@pytest.fixture
+def hostile(receiver):
+    goal = {"id": "parity", "claim": HOSTILE, "status": "failed", "reasons": [HOSTILE]}
+    texts = {"headline": HOSTILE, "next_actions": [HOSTILE], "warnings": [HOSTILE]}
+    receiver.replies = [Reply(200, {"status": "blocked", "goals": [goal], **texts})]
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown", "json"])
+def test_users_text_commands_no_terminal_or_ci_runner(cli, hostile, output_format):
+    result = cli(f"gate --format {output_format}")
+    assert result.exit_code == 1
+    assert not re.search(r"^\s*::|##\[|[\r\x1b\u202e]", result.stdout, re.MULTILINE)
+
+
+def test_users_text_stays_text_in_markdown_and_whole_in_json(cli, hostile):
+    page = MarkdownIt().enable("table").render(cli("gate --format markdown").stdout)
+    assert not re.search("<(img|a|code)", page)
+    assert page.count("&lt;img src=x&gt;") == 5
+    assert json.loads(cli("gate --format json").stdout)["headline"] == HOSTILE
+
+
+def test_the_commands_load_no_django():
+    modules = "openclaw_site.cli.push, openclaw_site.ci.waiting, openclaw_site.ci.uploads"
+    code = f"import sys, {modules}; print({{'django', 'celery'}} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
