@@ -6,6 +6,7 @@ tools did, the more the reply has to show; the more they did, the plainer a prom
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from runtime.stalls.ending import Stall, TurnEnding
 from runtime.stalls.languages import languages_of
@@ -92,6 +93,7 @@ def ends_blocked(ending: TurnEnding) -> bool:
     return reply.is_blocked or (reply.waits_on_obstacle and not reply.needs_input)
 
 
+@lru_cache(maxsize=1)  # the loop asks both of its questions about one ending in a row
 def _read(ending: TurnEnding) -> _Reading:
     prompt, prose = read_prompt(ending.prompt), read_prose(ending.reply)
     languages = languages_of(prompt, prose)

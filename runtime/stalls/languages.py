@@ -1,6 +1,5 @@
 """Chooses the languages to read a message in, and loads their wording when first needed."""
 
-import re
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache
@@ -10,9 +9,6 @@ from runtime.stalls.phrases import PhraseBook
 from runtime.stalls.text import Prose, strip_accents
 
 WORDING = Path(__file__).with_name("wording")
-
-_KANA = re.compile(r"[ぁ-ヿ]")
-_HAN = re.compile(r"[一-鿿]")
 
 
 class Topic(StrEnum):
@@ -50,10 +46,9 @@ def _likeliest(message: Prose) -> list[str]:
     scores = {language: len(tokens & words) for language, words in _common_words().items()}
     best = max(scores.values())
     spaced = [language for language, score in scores.items() if best and score == best]
-    letters = "".join(tokens)
-    if _KANA.search(letters):
+    if any("ぁ" <= token <= "ヿ" for token in tokens):
         return ["ja", *spaced]
-    return ["zh", *spaced] if _HAN.search(letters) else spaced
+    return ["zh", *spaced] if any("一" <= token <= "鿿" for token in tokens) else spaced
 
 
 @cache

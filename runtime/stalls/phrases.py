@@ -26,9 +26,12 @@ class _Choice:
     def ends(self, tokens: Tokens, at: int) -> list[int]:
         if at == len(tokens):
             return []
-        options = self.by_first_token.get(tokens[at], ())
-        ends = [at + len(words) for words in options if tokens[at : at + len(words)] == words]
-        return [*ends, at + 1] if self.fits_affix(tokens[at]) else ends
+        token = tokens[at]
+        ends = [at + 1] if (self.prefixes or self.suffixes) and self.fits_affix(token) else []
+        for words in self.by_first_token.get(token, ()):
+            if tokens[at : at + len(words)] == words:
+                ends.append(at + len(words))
+        return ends
 
 
 @dataclass(frozen=True, slots=True)

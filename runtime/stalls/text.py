@@ -53,6 +53,8 @@ def tokenise(text: str) -> Tokens:
 
 
 def strip_accents(text: str) -> str:
+    if text.isascii():
+        return text
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).translate(_ACCENTS))
 
 
