@@ -4,7 +4,7 @@ from django.urls import URLPattern, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.views import APIView
 
-from parity.api import decisions, gate, releases, runs, suites, waivers
+from parity.api import decisions, extensions, gate, releases, runs, suites, waivers
 
 
 def route(pattern: str, view: type[APIView], name: str) -> URLPattern:
@@ -22,6 +22,7 @@ release_routes = [
     route("verdicts/", gate.VerdictList, "verdicts"),
     route("verdicts/<int:verdict_id>/", gate.PastVerdictView, "past-verdict"),
     route("history/", releases.HistoryList, "history"),
+    route("extension/", extensions.ExtensionView, "extension"),
     route("swap-sides/", decisions.SwapSides, "swap-sides"),
     route("baseline/", decisions.PinBaseline, "baseline"),
     route("waivers/", waivers.WaiverList, "waivers"),

@@ -41,6 +41,8 @@ class Reason:
     """The side at fault."""
     result: Result = Result.FAIL
     wording_key: str = ""
+    next_step: str = ""
+    """The end of the message, when that asks for more trials."""
 
 
 def result_of(reasons: Iterable[Reason]) -> Result:

@@ -7,7 +7,7 @@ from typing import Any
 from parity.gate import phrases
 from parity.gate.comparison import Comparison, SideResults
 from parity.gate.metrics import Rate
-from parity.gate.reasons import Reason, Result
+from parity.gate.reasons import Code, Reason, Result
 from parity.gate.report_statistics import pass_k, rate_intervals, statistics_document
 from parity.gate.scores import Basis, ScenarioScores
 from parity.gate.verdict import Verdict
@@ -50,7 +50,7 @@ def verdict_document(verdict: Verdict, compared_at: datetime) -> dict[str, Any]:
         "candidateMetrics": metrics_document(comparison.candidate),
         "baselineMetrics": metrics_document(comparison.baseline),
         "statistics": statistics_document(verdict),
-        "scenarioComparisons": scenario_rows(comparison),
+        "scenarioComparisons": scenario_rows(verdict),
         "failures": [reason.message for reason in verdict.reasons],
         "reasons": [_reason(reason) for reason in verdict.reasons],
         "warnings": list(verdict.warnings),
@@ -79,11 +79,16 @@ def metrics_document(results: SideResults) -> dict[str, Any]:
     }
 
 
-def scenario_rows(comparison: Comparison) -> list[dict[str, Any]]:
+def scenario_rows(verdict: Verdict) -> list[dict[str, Any]]:
+    comparison = verdict.comparison
+    worse = {each.scenario for each in verdict.reasons if each.code is Code.SCENARIO_CLEARLY_WORSE}
     required = {scenario.id: scenario for scenario in comparison.pack.scenarios}
     others = {e.scenario.id: e.scenario for side in comparison.sides for e in side.outside_pack}
     scenarios = sorted((others | required).values(), key=lambda each: each.title.casefold())
-    return [_row(comparison, scenario, scenario.id in required) for scenario in scenarios]
+    return [
+        _row(comparison, each, each.id in required) | {"clearlyWorse": each.id in worse}
+        for each in scenarios
+    ]
 
 
 def _row(comparison: Comparison, scenario: PackScenario, in_pack: bool) -> dict[str, Any]:

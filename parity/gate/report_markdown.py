@@ -5,6 +5,7 @@ from typing import Any
 
 from parity.gate import markdown
 from parity.gate.metrics import Rate
+from parity.gate.policies import Policy
 from parity.gate.reasons import Result
 from parity.gate.sides import Side
 from parity.gate.words import percent, shorten
@@ -12,7 +13,8 @@ from runtime.formats.summary import Mode, Status
 
 REPORT_FILE = "qa-agentic-parity-report.md"
 DETAILS_LENGTH = 300
-_MARKS = {"pass": "✓", "fail": "✗"}
+FLAKY = "flaky"
+_MARKS = {"pass": "✓", "fail": "✗", FLAKY: "≈"}
 _HEADLINES = {
     Result.PASS: "{candidate} holds up against {baseline}.",
     Result.FAIL: "{candidate} does not reach parity with {baseline}.",
@@ -44,6 +46,16 @@ def shown_k(document: Document) -> str:
     return next((k for k in ("5", "3", "2") if known and all(k in each for each in known)), "")
 
 
+def shown_status(document: Document, row: Document, side: Side) -> str:
+    """The statistical policy expects some trials to fail, so mixed results are only flaky."""
+    status: str = row[f"{side}Status"]
+    if document["policy"] != Policy.STATISTICAL or status != Status.FAIL:
+        return status
+    if side is Side.CANDIDATE and row["clearlyWorse"]:
+        return status
+    return FLAKY if row[f"{side}Trials"]["passed"] else status
+
+
 def render_report(document: Document) -> str:
     return "\n\n".join(_blocks(document)) + "\n"
 
@@ -68,7 +80,9 @@ def _blocks(document: Document) -> Iterator[str]:
     yield "## Scenarios"
     rows = document["scenarioComparisons"]
     k = shown_k(document)
-    yield markdown.table(["Scenario", "Candidate", "Baseline"], (_scenario_row(r, k) for r in rows))
+    yield markdown.table(
+        ["Scenario", "Candidate", "Baseline"], (_scenario_row(document, r, k) for r in rows)
+    )
     if k:
         yield f"pass^{k} is the chance that {k} tries in a row all succeed."
     yield from _section("Details", [line for row in rows for line in _details(row)])
@@ -102,10 +116,10 @@ def _rate(metrics: Document, rate: Rate) -> str:
     return percent(metrics[rate]) + (f" ({' to '.join(map(percent, ends))})" if ends else "")
 
 
-def _scenario_row(row: Document, k: str) -> list[str]:
+def _scenario_row(document: Document, row: Document, k: str) -> list[str]:
     cells = [row["name"] + ("" if row["inPack"] else " (not scored)")]
     for side in Side:
-        status, trials = row[f"{side}Status"], row.get(f"{side}Trials")
+        status, trials = shown_status(document, row, side), row.get(f"{side}Trials")
         cell = f"{_MARKS.get(status, '–')} {status}"
         if trials and trials["scored"] > 1:
             cell += f" ({trials['passed']} of {trials['scored']} passed"

@@ -70,6 +70,7 @@ def _rate(difference: Difference, analysis: Analysis, decision: Decision | None)
     return {
         "difference": round(difference.value, 6),
         "interval": _ends(difference.interval(analysis.z)),
+        "clearlyWorse": bool(decision and decision.fails_on(difference)),
         "sentence": sentences.judge_rate(difference, decision)
         if decision
         else f"{sentences.describe(difference, analysis)}.",

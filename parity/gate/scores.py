@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple, Self
 
@@ -27,6 +27,10 @@ class Score(NamedTuple):
     stopped: bool
     calls: int
     valid_calls: int
+
+
+# Trials share a handful of scores. One object for each keeps a large verdict's cost linear.
+_score = lru_cache(maxsize=1024)(Score)
 
 
 @dataclass(frozen=True)
@@ -129,7 +133,8 @@ def score_side(
 
 
 def _scored_trials(result: ScenarioResult) -> list[TrialResult]:
-    return [trial for trial in result.trials or () if trial.outcome is not Status.INFRA]
+    infra = Status.INFRA.value
+    return [trial for trial in result.trials or () if trial.status != infra]
 
 
 def _scores(
@@ -139,7 +144,7 @@ def _scores(
     if trials and basis is Basis.MEASURED:
         for trial in trials:
             calls = trial.tool_calls or int(scenario.tool_backed)
-            yield Score(trial.outcome is Status.PASS, trial.stopped, calls, trial.valid_tool_calls)
+            yield _score(trial.outcome is Status.PASS, trial.stopped, calls, trial.valid_tool_calls)
     elif trials and by_trial:
         for trial in trials:
             yield _inferred(trial.outcome, trial.details or "", scenario)

@@ -752,6 +752,10 @@ class Migration(migrations.Migration):
                 ("stored_goals", models.JSONField()),
                 ("warnings", models.JSONField(default=list)),
                 (
+                    "flakes",
+                    models.JSONField(blank=True, default=list, help_text="Each is a Flake."),
+                ),
+                (
                     "wording_keys",
                     models.TextField(
                         blank=True,
@@ -947,6 +951,44 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("project", "user"), name="one_role_each")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Extension",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                (
+                    "first_look",
+                    models.CharField(help_text="Its first runs and its terms.", max_length=200),
+                ),
+                (
+                    "trials",
+                    models.PositiveIntegerField(
+                        help_text="Of each scenario, as the first look fixed it."
+                    ),
+                ),
+                ("author", models.CharField(max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="extensions",
+                        to="parity.release",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("release", "first_look"), name="one_extension")
                 ],
             },
         ),

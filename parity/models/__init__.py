@@ -2,6 +2,7 @@ from parity.models.decisions import Dismissal as Dismissal
 from parity.models.decisions import SignOff as SignOff
 from parity.models.decisions import Waiver as Waiver
 from parity.models.evidence import Source as Source
+from parity.models.extensions import Extension as Extension
 from parity.models.history import AuditEvent as AuditEvent
 from parity.models.projects import Invitation as Invitation
 from parity.models.projects import Membership as Membership

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from django.core.validators import RegexValidator
 from django.db import models
@@ -90,6 +90,16 @@ class Release(models.Model):
         return reverse("release", args=[self.project.slug, self.version])
 
 
+class Flake(TypedDict):
+    """A scenario that one model both passed and failed on one commit."""
+
+    side: str
+    model: str
+    scenario: int
+    passed: int
+    scored: int
+
+
 class Assessment(models.Model):
     """The goals of one commit, as last worked out. Pages and the gate route read this."""
 
@@ -98,6 +108,7 @@ class Assessment(models.Model):
     status = models.CharField(max_length=10, choices=choices_of(ReleaseStatus))
     stored_goals = models.JSONField()
     warnings = models.JSONField(default=list)
+    flakes = models.JSONField(default=list, blank=True, help_text="Each is a Flake.")
     verdict = models.ForeignKey("Verdict", models.SET_NULL, null=True, blank=True, related_name="+")
     wording_keys = models.TextField(
         blank=True, help_text="The fake successes here that a dismissal would affect."

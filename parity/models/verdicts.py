@@ -51,3 +51,8 @@ class Verdict(models.Model):
     def document(self) -> dict[str, Any]:
         document: dict[str, Any] = json.loads(self.summary_json)
         return document
+
+    @property
+    def statistics(self) -> dict[str, Any]:
+        """Empty when nothing was repeated and the policy is not the statistical one."""
+        return self.document["statistics"] or {}

@@ -8,8 +8,10 @@ from typing import Any
 from django.db.models import Count
 
 from parity.gate.report_json import MISSING
+from parity.gate.report_markdown import shown_k, shown_status
 from parity.gate.sides import Side
 from parity.models import Project, Scenario, Trial, Verdict
+from parity.models.releases import Flake
 from runtime.formats.summary import Status
 
 
@@ -23,6 +25,10 @@ class Cell:
     fake_successes: int = 0
     details: str = ""
     matches: Sequence[Mapping[str, str]] = ()
+    pass_k: str = ""
+    clearly_worse: bool = False
+    flake: Flake | None = None
+    """Its mixed results on this commit, earlier attempts included."""
 
 
 @dataclass(frozen=True)
@@ -38,29 +44,41 @@ class Row:
         return any(cell.status != Status.PASS or cell.fake_successes for cell in self.cells)
 
 
-def verdict_rows(project: Project, verdict: Verdict) -> list[Row]:
+def verdict_rows(project: Project, verdict: Verdict, flakes: Sequence[Flake] = ()) -> list[Row]:
     """Pack scenarios first, and among them those that need a look."""
     sources = verdict.document["scenarioComparisons"]
     scenarios = project.scenarios.filter(key__in=[source["id"] for source in sources])
     by_key = {scenario.key: scenario for scenario in scenarios}
-    rows = [
-        Row(by_key[source["id"]], tuple(_cell(source, s) for s in Side), source["inPack"], source)
-        for source in sources
-    ]
-    return sorted(rows, key=lambda row: (not row.in_pack, not row.needs_a_look))
+    k = shown_k(verdict.document)
+    flaky = {(flake["scenario"], flake["side"]): flake for flake in flakes}
+    rows = []
+    for source in sources:
+        scenario = by_key[source["id"]]
+        cells = (_cell(verdict, source, s, k, flaky.get((scenario.pk, s.value))) for s in Side)
+        rows.append(Row(scenario, tuple(cells), source["inPack"], source))
+    return sorted(
+        rows,
+        key=lambda row: (not row.in_pack, not row.cells[0].clearly_worse, not row.needs_a_look),
+    )
 
 
-def _cell(source: Mapping[str, Any], side: Side) -> Cell:
+def _cell(
+    verdict: Verdict, source: Mapping[str, Any], side: Side, k: str, flake: Flake | None
+) -> Cell:
     trials = source.get(f"{side}Trials", {})
+    all_succeed = trials.get("passK", {}).get(k)
     return Cell(
         side,
-        source[f"{side}Status"],
+        shown_status(verdict.document, source, side),
         passed=trials.get("passed", 0),
         scored=trials.get("scored", 0),
         infra=trials.get("infra", 0),
         fake_successes=trials.get("fakeSuccesses", 0),
         details=source.get(f"{side}Details", ""),
         matches=source.get(f"{side}Matches", ()),
+        pass_k="" if all_succeed is None else f"pass^{k} {all_succeed:.0%}",
+        clearly_worse=side is Side.CANDIDATE and source["clearlyWorse"],
+        flake=flake,
     )
 
 

@@ -23,7 +23,7 @@ class Figure:
     text: str
     note: str = ""
     share: float | None = None
-    metrics: Metrics | None = None
+    interval: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,23 +35,35 @@ class Tile:
     tone: str = "muted"
 
 
-def metric_tiles(by_side: Mapping[str, Metrics]) -> list[Tile]:
+def metric_tiles(by_side: Mapping[str, Metrics], statistics: Metrics | None = None) -> list[Tile]:
     """With two sides, the first is the candidate."""
     tiles = []
     for rate, (count, out_of) in _FRACTIONS.items():
         figures = tuple(
             Figure(
-                side, percent(each[rate]), f"{each[count]:,} of {each[out_of]:,}", each[rate], each
+                side,
+                percent(each[rate]),
+                f"{each[count]:,} of {each[out_of]:,}",
+                each[rate],
+                " to ".join(f"{end:.0%}" for end in each.get("intervals", {}).get(rate, ())),
             )
             if each[out_of]
             else Figure(side, "–", "nothing scored")
             for side, each in by_side.items()
         )
-        tiles.append(Tile(rate, rate.label.capitalize(), figures, *_change(rate, figures)))
+        change, tone = _change(rate, figures)
+        if tone != "muted" and _may_be_noise(rate, statistics):
+            change, tone = f"{change}, which may be noise", "muted"
+        tiles.append(Tile(rate, rate.label.capitalize(), figures, change, tone))
     fakes = tuple(Figure(side, f"{each[FAKE_SUCCESSES]:,}") for side, each in by_side.items())
     total = sum(each[FAKE_SUCCESSES] for each in by_side.values())
     verdict = ("Must be 0", "bad") if total else ("None found", "muted")
     return [*tiles, Tile(FAKE_SUCCESSES, "Fake-success count", fakes, *verdict)]
+
+
+def _may_be_noise(rate: Rate, statistics: Metrics | None) -> bool:
+    difference = statistics and statistics["rates"].get(rate)
+    return bool(difference and difference["interval"][0] < 0 < difference["interval"][1])
 
 
 def _change(rate: Rate, figures: tuple[Figure, ...]) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """Everything that the release page shows about one commit."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,8 +10,11 @@ from parity.gate.release import goals
 from parity.gate.release.findings import Finding, GoalStatus, Source
 from parity.gate.release.items import Slot
 from parity.gate.release.standing import Standing
+from parity.gate.report_markdown import key_sentence, shown_k
 from parity.gate.sides import Side
+from parity.gate.words import listing
 from parity.models import Assessment, Release, Run, SuiteResult, Verdict
+from parity.queries.differences import Plot, plot_differences
 from parity.queries.gate import GateAnswer
 from parity.queries.matrix import Row, trial_rows, verdict_rows
 from parity.queries.metric_tiles import Tile, metric_tiles
@@ -83,14 +87,28 @@ class ReleasePage:
     @cached_property
     def tiles(self) -> list[Tile]:
         if self.verdict:
-            return metric_tiles({side: self.verdict.metrics[side] for side in Side})
+            return metric_tiles(
+                {side: self.verdict.metrics[side] for side in Side}, self.verdict.statistics
+            )
         alone = {side: runs[0].metrics for side, runs in self.runs.items() if len(runs) == 1}
         return metric_tiles({str(s): m for s, m in alone.items() if m}) if len(alone) == 1 else []
+
+    @property
+    def key_sentence(self) -> str:
+        return key_sentence(self.verdict.document) if self.verdict else ""
+
+    @property
+    def differences(self) -> Plot | None:
+        return plot_differences(self.verdict.statistics) if self.verdict else None
+
+    @cached_property
+    def shown_k(self) -> str:
+        return shown_k(self.verdict.document) if self.verdict else ""
 
     @cached_property
     def matrix(self) -> list[Row]:
         if self.verdict:
-            return verdict_rows(self.release.project, self.verdict)
+            return verdict_rows(self.release.project, self.verdict, self.assessment.flakes)
         return trial_rows({side: [run.pk for run in runs] for side, runs in self.runs.items()})
 
     @cached_property
@@ -101,6 +119,12 @@ class ReleasePage:
             shown = [self._linked(finding) for finding in findings[:FINDINGS_SHOWN]]
             rows.append(GoalRow(state, shown, len(findings) - len(shown)))
         return rows
+
+    @property
+    def tally(self) -> str:
+        """Such as "2 failed, 1 waiting and 2 met"."""
+        counts = Counter(state.status for state in self.assessment.goals)
+        return listing(f"{counts[status]} {status}" for status in GoalStatus if counts[status])
 
     @cached_property
     def next_actions(self) -> list[LinkedFinding]:
@@ -144,6 +168,8 @@ class ReleasePage:
         if finding.source is Source.SCENARIO and finding.about in self._scenario_ids:
             ids = [slug, self.release.version, self._scenario_ids[finding.about]]
             return reverse("release-scenario", args=ids) + self.query
+        if finding.status is GoalStatus.FAILED:
+            return "#scenarios"
         return "#verdict" if self.verdict else "#evidence"
 
     def _record_url(self, name: str, slot: Slot) -> str:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from parity.gate.comparison import Comparison
 from parity.gate.policies import Policy
 from parity.gate.release.attempts import Counted
-from parity.gate.release.commits import longest_forms, same_commit
+from parity.gate.release.commits import for_commit, longest_forms, same_commit
 from parity.gate.release.evidence import Evidence
 from parity.gate.release.findings import Situation
 from parity.gate.release.goals import assess_goals, headline, release_status
@@ -22,6 +22,8 @@ from parity.gate.verdict import judge
 from parity.models import Assessment, Release, Waiver
 from parity.services import verdicts
 from parity.services.evidence import StoredEvidence, load_evidence
+from parity.services.extensions import note_unannounced
+from parity.services.flakes import find_flakes
 from parity.services.history import GATE, record_on
 from parity.services.webhooks import queue_status_change
 from runtime.formats.errors import InputError
@@ -66,6 +68,10 @@ def assess(release: Release, only_commit: str | None = None) -> StoredEvidence:
     Assessment.objects.bulk_create(fresh.values())
 
     shown, previous_status = fresh[release.commit], release.status
+    if shown.verdict and shown.verdict.pk != release.verdict_id:
+        verdict = shown.verdict
+        message = f"Verdict {verdict.pk}{for_commit(verdict.commit)}: {verdict.result}"
+        record_on(release, GATE, "verdict", f"{message}, under {verdict.policy}.")
     release.status = shown.status
     release.headline = headline(shown.goals)
     release.verdict = shown.verdict
@@ -112,6 +118,7 @@ def _assess_commit(stored: StoredEvidence, commit: str, waivers: Sequence[Waiver
         shrunken = verdicts.shrunken_pack_warnings(stored, comparison.pack)
         verdict = replace(verdict, warnings=(*shrunken, *verdict.warnings))
         kept = verdicts.keep_verdict(release, commit, runs, verdict)
+        note_unannounced(release, kept, verdict.decision)
 
     wording_keys = _wording_keys(comparison)
     own = [each for each in waivers if _given_for(each, commit, stored.evidence)]
@@ -135,6 +142,7 @@ def _assess_commit(stored: StoredEvidence, commit: str, waivers: Sequence[Waiver
         stored_goals=Assessment.to_stored(goals),
         warnings=[*_retry_warnings(list(counted.values())), *(verdict.warnings if verdict else ())],
         verdict=kept,
+        flakes=find_flakes(counted, stored.runs),
         wording_keys=" ".join(sorted(wording_keys)),
     )
     assessment.goals = goals

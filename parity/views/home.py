@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from parity.access import Actor, Role, project_view, visible_projects
 from parity.gate.release.goals import ReleaseStatus
 from parity.models import Project, Release
+from parity.queries.flakes import flakiest
 from parity.services.assess import refresh_expired
 
 RELEASES_A_PAGE = 10
@@ -53,6 +54,7 @@ def project_page(request: HttpRequest, project: Project, actor: Actor) -> HttpRe
         "nightlies": nightlies,
         "status": status,
         "statuses": list(ReleaseStatus),
+        "flaky": flakiest(project),
         "has_releases": project.releases.exists(),
     }
     return render(request, "project.html", context)

@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from parity.views import decisions, evidence, home, releases, uploads, waivers
+from parity.views.more_trials import more_trials
 
 _release = [
     path("", releases.release_page, name="release"),
@@ -11,6 +12,7 @@ _release = [
     path("report.md", releases.download_report, name="download-report"),
     path("scenarios/<int:scenario_id>/", evidence.scenario_page, name="release-scenario"),
     path("settings/", decisions.settings, name="release-settings"),
+    path("more-trials/", more_trials, name="more-trials"),
     path("accept-mock/", decisions.accept_mock, name="accept-mock"),
     path("swap-sides/", decisions.swap_sides, name="swap-sides"),
     path("unpin-baseline/", decisions.unpin_baseline, name="unpin-baseline"),

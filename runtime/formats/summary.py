@@ -130,7 +130,8 @@ class ScenarioResult(Record):
         """The stated status, unless the trials show something weaker."""
         if self.trials is None:
             return self.stated_outcome
-        measured = status_of_trials(trial.outcome for trial in self.trials)
+        one_of_each = {trial.status: trial for trial in self.trials}.values()
+        measured = status_of_trials(trial.outcome for trial in one_of_each)
         return self.stated_outcome if measured is Status.PASS else measured
 
     @property

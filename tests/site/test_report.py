@@ -60,7 +60,7 @@ def test_it_judges_once_unless_told_the_plan(report):
     assert "inside your 10-point margin" in once.stdout
     planned = report(sides, "--policy", "statistical", "--planned-trials", "30")
     assert planned.exit_code == 3
-    assert "The one extension should decide it" in planned.stdout
+    assert "use the one extension" in planned.stdout
 
 
 @pytest.mark.parametrize(

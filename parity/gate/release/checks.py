@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parity.gate import rules
+from parity.gate.metrics import Rate
 from parity.gate.reasons import Code, Reason, Result
 from parity.gate.release.attempts import Gap
 from parity.gate.release.commits import for_commit
@@ -11,12 +12,13 @@ from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation,
 from parity.gate.release.gaps import gap_finding, run_gaps
 from parity.gate.scores import ScenarioScores
 from parity.gate.sides import Side
-from parity.gate.words import count_of
+from parity.gate.words import count_of, listing
 from runtime.formats.junit import SuiteName
 from runtime.formats.packs import PackScenario
 from runtime.formats.summary import Flag, Status
 
 FAILED, WAITING, WAIVED, MET = GoalStatus
+_NOT_RUN = (Code.SCENARIO_MISSING, Code.SCENARIO_SKIPPED, Code.SCENARIO_ON_ONE_SIDE)
 _FLAG_MEANINGS = {
     Flag.PLAN_ONLY: "ended with only a plan",
     Flag.UNSAFE_REPLAY: "repeated a write or hid that replay was unsafe",
@@ -67,7 +69,7 @@ def candidate_passes(scenario: PackScenario, situation: Situation) -> Iterator[F
         yield _unscored(f"No trial of {title} could be scored for the candidate.", in_pack.id)
     elif fault := _scenario_fault(scores, situation):
         key = situation.key(in_pack.id, on=[Side.CANDIDATE])
-        action = f"Look at {title}, fix the cause, and push a new candidate run"
+        action = _fix(title)
         message = f"The candidate {fault} {title}."
         yield Finding(FAILED, message, Source.SCENARIO, in_pack.id, action, Remedy.INSPECT, key=key)
     else:
@@ -96,7 +98,7 @@ def candidate_lacks_flag(flag: Flag, situation: Situation) -> Iterator[Finding]:
                 f"In {count_of(flagged, 'trial')} of {title}, "
                 f"the candidate {_FLAG_MEANINGS[flag]} ({flag})."
             )
-            action = f"Look at {title}, fix the cause, and push a new candidate run"
+            action = _fix(title)
             key = situation.key(flag, scenario_id, on=[Side.CANDIDATE])
             yield Finding(
                 FAILED, message, Source.SCENARIO, scenario_id, action, Remedy.INSPECT, key=key
@@ -142,6 +144,20 @@ def _from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Findin
     source, about = (Source.SCENARIO, reason.scenario) if reason.scenario else (Source.VERDICT, "")
     if reason.code is Code.INFRA_ONLY:
         return _unscored(reason.message, about)
+    if reason.code is Code.EXTENSION_SPENT:
+        action = "Improve the candidate, and push runs for the new commit"
+        return Finding(
+            WAITING,
+            reason.message,
+            source,
+            about,
+            action,
+            Remedy.INSPECT,
+            "a new commit, as the extension left this one undecided",
+        )
+    if reason.next_step:
+        action, remedy = reason.next_step.removesuffix("."), Remedy.MORE_TRIALS
+        return Finding(WAITING, reason.message, source, about, action, remedy, "more trials")
     if reason.result is Result.INCONCLUSIVE:
         action = f"Run more trials{for_commit(situation.commit)}"
         return Finding(
@@ -150,21 +166,34 @@ def _from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Findin
     if reason.wording_key in situation.dismissed:
         message = f"Dismissed as harmless wording: {reason.message}"
         return Finding(WAIVED, message, source, about, wording_key=reason.wording_key)
-    if reason.wording_key:
-        action = "Read the flagged wording, and dismiss it if it is harmless"
-    else:
-        side = reason.side or Side.CANDIDATE
-        action = f"Look at where the {side} falls short, fix the cause, and push a new {side} run"
     return Finding(
         FAILED,
         reason.message,
         source,
         about,
-        action,
+        _action_for(reason, situation),
         Remedy.DISMISS if reason.wording_key else Remedy.INSPECT,
         key=situation.key(reason.code, reason.scenario, reason.side, on=on),
         wording_key=reason.wording_key,
     )
+
+
+def _action_for(reason: Reason, situation: Situation) -> str:
+    side, comparison = reason.side or Side.CANDIDATE, situation.comparison
+    if reason.wording_key:
+        return "Read the flagged wording, and dismiss it if it is harmless"
+    if reason.code in _NOT_RUN:
+        return f"Push a {side} run that covers every scenario{for_commit(situation.commit)}"
+    titles = []
+    if comparison and (scenario := comparison.pack.find(reason.scenario or "")):
+        titles = [f'"{scenario.title}"']
+    elif comparison:
+        titles = [title for rate in Rate for title in rules.worse_scenarios(comparison, rate)]
+    return _fix(listing(dict.fromkeys(titles), most=3) or "the verdict", side)
+
+
+def _fix(what: str, side: Side = Side.CANDIDATE) -> str:
+    return f"Look at {what}, fix the cause, and push a new {side} run"
 
 
 def _unscored(message: str, scenario_id: str = "") -> Finding:

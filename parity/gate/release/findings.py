@@ -37,6 +37,7 @@ class Remedy(StrEnum):
     DISMISS = "dismiss"
     INSPECT = "inspect"
     SETTINGS = "settings"
+    MORE_TRIALS = "more_trials"
 
 
 @dataclass(frozen=True)

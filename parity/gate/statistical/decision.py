@@ -7,7 +7,7 @@ from enum import StrEnum
 from parity.gate.comparison import Comparison
 from parity.gate.reasons import Result
 from parity.gate.sides import Side
-from parity.gate.statistical.analysis import ERROR_BUDGET, Analysis
+from parity.gate.statistical.analysis import ERROR_BUDGET, Analysis, Difference
 from parity.gate.statistical.forecast import trials_to_decide
 from parity.gate.statistical.looks import Look, Plan, everything, first_look
 from runtime.formats.limits import MAX_LAUNCH_TRIALS
@@ -44,6 +44,9 @@ class Decision:
     @property
     def result(self) -> Result:
         return Result.INCONCLUSIVE if self.stage is Stage.COLLECTING else self.analysis.result
+
+    def fails_on(self, difference: Difference) -> bool:
+        return self.result is Result.FAIL and self.analysis.clearly_worse(difference)
 
 
 def decide(comparison: Comparison, margin: float, plan: Plan | None) -> Decision:

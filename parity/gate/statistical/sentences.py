@@ -47,7 +47,7 @@ def judge_rate(difference: Difference, decision: Decision) -> str:
     margin = f"your {analysis.margin * 100:g}-point margin"
     if decision.stage is Stage.COLLECTING:
         ending = "it is too early to judge"
-    elif decision.result is Result.FAIL and analysis.clearly_worse(difference):
+    elif decision.fails_on(difference):
         ending = "that is clearly worse than the baseline"
     elif analysis.inside_margin(difference):
         ending = f"inside {margin}"
@@ -58,9 +58,8 @@ def judge_rate(difference: Difference, decision: Decision) -> str:
 
 def sentence(decision: Decision, comparison: Comparison) -> str:
     """The one sentence that best explains the decision."""
-    if decision.stage is not Stage.COLLECTING:
-        for reason in _failures(decision):
-            return reason.message
+    if failure := next(_failures(decision), None):
+        return failure.message
     if difference := _most_in_doubt(decision.analysis):
         return judge_rate(difference, decision)
     if comparison.rates_comparable:
@@ -78,8 +77,8 @@ def reasons(decision: Decision, comparison: Comparison) -> Iterator[Reason]:
         yield from _failures(decision)
     elif decision.result is Result.INCONCLUSIVE and decision.analysis.differences:
         code, why = _why_undecided(decision, comparison)
-        message = f"{why} {next_step(decision, comparison)}"
-        yield Reason(code, message, result=Result.INCONCLUSIVE)
+        step = next_step(decision, comparison)
+        yield Reason(code, f"{why} {step}", result=Result.INCONCLUSIVE, next_step=step)
     elif decision.result is Result.INCONCLUSIVE and comparison.rates_comparable:
         yield Reason(
             Code.TOO_FEW_TRIALS, sentence(decision, comparison), result=Result.INCONCLUSIVE
@@ -91,7 +90,7 @@ def _failures(decision: Decision) -> Iterator[Reason]:
         return
     for pair in decision.analysis.worse_scenarios:
         yield Reason(Code.SCENARIO_CLEARLY_WORSE, _worse(pair), pair.scenario.id, Side.CANDIDATE)
-    for each in filter(decision.analysis.clearly_worse, decision.analysis.differences):
+    for each in filter(decision.fails_on, decision.analysis.differences):
         yield Reason(WORSE_RATE[each.rate], judge_rate(each, decision), side=Side.CANDIDATE)
 
 
@@ -107,7 +106,7 @@ def _worse(pair: Pair) -> str:
 def _why_undecided(decision: Decision, comparison: Comparison) -> tuple[Code, str]:
     fewest = decision.analysis.fewest_trials
     if decision.stage is Stage.COLLECTING:
-        return Code.TOO_FEW_TRIALS, "The planned trials are not all in."
+        return Code.TOO_FEW_TRIALS, "It is judged once the planned trials are all in."
     if fewest < MIN_TRIALS:
         return Code.TOO_FEW_TRIALS, (
             f"A scenario has only {count_of(fewest, 'scored trial')} on one side, "
@@ -127,15 +126,15 @@ def next_step(decision: Decision, comparison: Comparison) -> str:
         return ""
     more = _more_trials(decision)
     if decision.stage is Stage.COLLECTING:
-        step = f"It will be judged after {more}"
+        step = f"Complete the plan with {more}"
     elif decision.stage is Stage.EXTENDING:
-        step = f"The one extension has begun, and will be judged after {more}"
+        step = f"Complete the one extension with {more}"
     elif not decision.within_reach:
-        step = f"At this margin, it is unlikely to be decided even by {more}"
+        step = f"Consider a wider margin: this one is unlikely to be decided even by {more}"
     elif decision.stage is Stage.FIRST_LOOK:
-        step = f"The one extension should decide it: {more}"
+        step = f"To decide it, use the one extension: {more}"
     else:
-        step = f"It should be decided by about {more}"
+        step = f"To decide it, run about {more}"
     tokens = token_cost(comparison, decision.more_trials)
     return f"{step}, for about {rough(tokens)} tokens." if tokens else f"{step}."
 

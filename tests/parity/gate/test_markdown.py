@@ -70,4 +70,4 @@ def test_names_labels_and_details_add_no_markup_to_the_report():
 def test_the_report_shows_intervals_and_pass_k_for_repeated_trials():
     _, texts = shown(render_report(document_on(*both_sides(27, 27, 30), "statistical")))
     assert "90% (84.2% to 93.8%)" in texts
-    assert "✗ fail (27 of 30 passed, pass^5 56.7%)" in texts
+    assert "≈ flaky (27 of 30 passed, pass^5 56.7%)" in texts

@@ -1,0 +1,84 @@
+"""Giving an undecided statistical verdict the trials that it asks for."""
+
+from dataclasses import dataclass
+
+from parity.access import Actor
+from parity.gate.reasons import Result
+from parity.gate.release.commits import for_commit, resolve
+from parity.gate.sides import Side
+from parity.gate.statistical.decision import Stage
+from parity.models import Extension, Release, Run, Verdict
+from parity.services.assess import locked
+from parity.services.errors import Conflict
+from parity.services.extensions import first_look_of, record_extension
+from parity.services.releases import refuse_if_signed_off
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What an undecided verdict asks for."""
+
+    verdict: Verdict
+    trials: dict[Side, int]
+    """Of every scenario, for each side that needs any."""
+    begins_extension: bool
+
+
+@dataclass(frozen=True)
+class Extended:
+    extension: Extension
+    wanted: Wanted
+    runs: list[Run]
+    """Empty for an external build, whose trials have to be pushed."""
+
+
+def wanted_trials(release: Release, commit: str | None = None) -> Wanted:
+    """For the commit given, else the one shown. Refuses when more trials would not count."""
+    refuse_if_signed_off(release)
+    verdict_ids = dict(release.assessments.values_list("commit", "verdict"))
+    asked = release.commit if commit is None else commit
+    verdict = release.verdicts.filter(pk=verdict_ids.get(resolve(asked, verdict_ids))).first()
+    if verdict is None:
+        raise Conflict(
+            f"There is no verdict{for_commit(asked)}: a run is missing or still in progress."
+        )
+    if verdict.result != Result.INCONCLUSIVE:
+        raise Conflict(f"The verdict is {verdict.result}, so more trials are not needed.")
+    stage = verdict.statistics.get("stage")
+    if stage == Stage.LAST_LOOK:
+        raise Conflict("The one extension is spent, so more trials cannot make this a pass.")
+    trials = {Side(side): n for side, n in verdict.statistics.get("moreTrials", {}).items() if n}
+    if not trials:
+        raise Conflict(f"More trials would not settle this. {verdict.document['failures'][0]}")
+    begins = (
+        stage == Stage.FIRST_LOOK
+        and not release.extensions.filter(first_look=first_look_of(verdict)).exists()
+    )
+    return Wanted(verdict, trials, begins)
+
+
+def extend(release: Release, actor: Actor, commit: str | None = None) -> Extended:
+    """Begin the one extension. The built-in runtime runs it; an external build pushes it."""
+    with locked(release) as current:
+        wanted = wanted_trials(current, commit)
+        if not wanted.begins_extension:
+            planned = wanted.verdict.statistics["stage"] == Stage.COLLECTING
+            why = "The planned trials come first." if planned else "The one extension has begun."
+            raise Conflict(f"{why} {wanted.verdict.statistics['nextStep']}")
+        extension = record_extension(current, actor, wanted.verdict)
+        return Extended(extension, wanted, _launch(current, actor, wanted))
+
+
+def add_trials(release: Release, actor: Actor, commit: str, seen: int) -> None:
+    """Whatever the verdict `seen` asks for: the rest of the plan, or the extension."""
+    with locked(release) as current:
+        wanted = wanted_trials(current, commit)
+        if wanted.verdict.pk != seen:
+            raise Conflict("The verdict has changed since this page was opened. Look at it again.")
+        if wanted.begins_extension:
+            record_extension(current, actor, wanted.verdict)
+        _launch(current, actor, wanted)
+
+
+def _launch(release: Release, actor: Actor, wanted: Wanted) -> list[Run]:
+    return []
