@@ -1,6 +1,7 @@
 """The sets of values that share the field name `status`, for their names in the OpenAPI schema."""
 
-from parity.gate.release.goals import GoalStatus, ReleaseStatus
+from parity.gate.release.findings import GoalStatus
+from parity.gate.release.goals import ReleaseStatus
 from parity.gate.release.items import Progress
 from parity.models.choices import choices_of
 

@@ -1,0 +1,106 @@
+"""The product as users install it: in a fresh environment, away from the checkout."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import httpx2
+import pytest
+
+from tests.support.installation import Installation
+from tests.support.processes import ROOT, wait_until
+from tests.support.programs import require, unavailable
+from tests.support.remote import Remote
+from tests.support.summaries import as_bytes, summary
+
+UV = (sys.executable, "-m", "uv")
+
+
+def run(*arguments, cwd):
+    environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
+    result = subprocess.run(arguments, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def find_python(version):
+    found = shutil.which(f"python{version}")
+    # A version manager's shim is on the PATH even when it leads nowhere.
+    if not found or subprocess.run([found, "-V"], capture_output=True).returncode:
+        unavailable(f"python{version} is not installed")
+    return found
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree as a repository of its own, so that uncommitted changes are tested too."""
+    git, folder = require("git"), tmp_path_factory.mktemp("repository")
+    if not (ROOT / ".git").exists():
+        unavailable("this is not a git checkout")
+    listing = run(git, "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listing.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
+    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
+        run(git, *command, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(repository, tmp_path_factory):
+    """Built from the sdist, so that the sdist is known to be complete as well."""
+    dist = tmp_path_factory.mktemp("dist")
+    run(*UV, "build", "--python", sys.executable, "--out-dir", dist, cwd=repository)
+    return next(dist.glob("*.whl"))
+
+
+@pytest.fixture(params=["3.11", "3.13"])
+def python(request):
+    return find_python(request.param)
+
+
+@pytest.fixture(params=["wheel", "git"])
+def installed(request, python, repository, tmp_path):
+    source = request.getfixturevalue("wheel") if request.param == "wheel" else None
+    run(*UV, "venv", "--python", python, ".venv", cwd=tmp_path)
+    run(*UV, "pip", "install", "-p", ".venv", source or f"git+{repository.as_uri()}", cwd=tmp_path)
+    command = [tmp_path / ".venv/bin/openclaw-parity"]
+    with Installation(tmp_path, command=command, PYTHONPATH="") as installation:
+        yield installation
+    shutil.rmtree(tmp_path / ".venv")
+
+
+def test_installed_product_serves_takes_a_push_and_runs_a_launch(installed):
+    server = installed.serve()
+    token = installed.token("atlas")
+
+    page = httpx2.get(server.url, follow_redirects=True).text
+    stylesheet = re.search(r'rel="stylesheet" href="([^"]+)"', page)[1]
+    assert "color-scheme" in httpx2.get(server.url + stylesheet).text
+
+    (installed.folder / "summary.json").write_bytes(as_bytes(summary()))
+    pushed = run(
+        require("curl"),
+        *("--silent", "--show-error", "--fail", "--data-binary", "@summary.json"),
+        *("--header", f"Authorization: Bearer {token}"),
+        f"{server.url}/api/v1/projects/atlas/releases/1.0/runs/?role=candidate",
+        cwd=installed.folder,
+    )
+    with Remote(server.url, token) as api:
+        assert api.fetch(f"runs/{json.loads(pushed)['id']}/summary/").json() == summary()
+
+        models = {"candidate_model": "scripted/staller", "baseline_model": "scripted/diligent"}
+        launch = api.post("releases/2.0/launches/", json=models | {"trials": 1})
+        assert launch.status_code == 202, launch.text
+        for run_id in launch.json()["runs"]:
+            wait_until(
+                lambda path=f"runs/{run_id}/": api.fetch(path).json()["status"] == "finished",
+                seconds=180,
+                describe=lambda: server.log[-3000:],
+            )
+        assert api.fetch("releases/2.0/verdict/").json()["pass"] is False
