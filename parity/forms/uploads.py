@@ -39,11 +39,9 @@ class UploadForm(forms.Form):
         max_length=MAX_VERSION_LENGTH,
         validators=[validate_version],
         help_text="A new version, or one to add evidence to.",
-        widget=forms.TextInput({"placeholder": "2026.4.14", "list": "recent-releases"}),
+        widget=forms.TextInput({"placeholder": "Such as 2026.4.14", "list": "recent-releases"}),
     )
-    commit = CommitField(
-        label="Commit (optional)", help_text="Evidence counts only beside the same commit's."
-    )
+    commit = CommitField(label="Commit (optional)", help_text="Each commit is judged by itself.")
     candidate = _summary_field("Candidate", "The model that you want to ship")
     baseline = _summary_field("Baseline", "The model that it must match")
     mode = forms.ChoiceField(

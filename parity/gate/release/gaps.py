@@ -10,6 +10,11 @@ from parity.gate.sides import Side
 from parity.gate.words import listing
 from runtime.formats.summary import Mode
 
+_NOT_LIVE = {
+    Mode.MOCK: ("is a mock run", "live runs", "live runs"),
+    Mode.UNKNOWN: ("is a run of unknown mode", "runs marked as live", "runs known to be live"),
+}
+
 
 def gap_finding(counted: Counted, commit: str) -> Finding:
     name, where = slot_name(counted.slot), for_commit(commit)
@@ -50,18 +55,14 @@ def run_gaps(situation: Situation, *sides: Side) -> Iterator[Finding]:
             yield _weak(situation.problem, sides[0], action, Remedy.SETTINGS, "matching settings")
         return
     runs = {side: situation.counted[side].items for side in Side}
-    modes = {side: {run.mode for run in runs[side]} for side in Side}
-    # A pooled run is never superseded, so it has to be taken out.
-    send = "Withdraw those runs and push" if situation.statistical else "Push"
-    for side in () if situation.accept_mock else sides:
-        if Mode.MOCK in modes[side]:
-            message = f"The {side} is a mock run, which can fail a goal but never meet one."
-            action = f"{send} live runs, or accept mock runs for this release"
-            yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "live runs")
-        elif Mode.UNKNOWN in modes[side]:
-            message = f"The {side}'s summary does not say whether it was live or mock."
-            action = f"{send} runs marked as live, or accept mock runs for this release"
-            yield _weak(message, side, action, Remedy.ACCEPT_MOCK, "runs known to be live")
+    for mode, (what, instead, needs) in () if situation.accept_mock else _NOT_LIVE.items():
+        if found := [side for side in sides if any(run.mode is mode for run in runs[side])]:
+            who = "Each side" if len(found) > 1 else f"The {found[0]}"
+            message = f"{who} {what}, which can fail a goal but never meet one."
+            # A pooled run is never superseded, so it has to be taken out.
+            send = "Withdraw those runs and push" if situation.statistical else "Push"
+            action = f"{send} {instead}, or accept mock runs for this release"
+            yield _weak(message, found[0], action, Remedy.ACCEPT_MOCK, needs)
     if is_copied(runs[Side.CANDIDATE], runs[Side.BASELINE], situation.accept_mock):
         message = "Both sides have the same content, so a run was compared with itself."
         action = "Withdraw the copy, and push that side's own run"

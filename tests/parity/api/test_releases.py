@@ -1,0 +1,43 @@
+"""Creating a release and changing its settings."""
+
+import pytest
+
+from parity.models import Release
+from runtime.formats.packs import IMAGE
+from tests.support.summaries import baseline_summary, summary
+
+
+def test_put_creates_with_the_projects_defaults_and_patch_does_not(release, project):
+    project.policy, project.pack = "all-pass", "agentic-11"
+    project.save()
+    assert release.lead.patch(f"{release.url}/", {}).status_code == 404
+    created = release.lead.put(f"{release.url}/", {"trials": 50})
+    assert created.status_code == 201
+    expected = {"policy": "all-pass", "pack": "agentic-11", "trials": 50, "status": "waiting"}
+    assert created.json().items() >= expected.items()
+    assert release.lead.put(f"{release.url}/", created.json()).status_code == 200
+
+
+def test_changing_the_policy_judges_again(release):
+    release.candidate(summary({IMAGE: "fail"}))
+    release.baseline(baseline_summary({IMAGE: "fail"}))
+    assert release.get()["result"] == "pass"
+    assert release.lead.patch(f"{release.url}/", {"policy": "all-pass"}).json()["result"] == "fail"
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"pack": "agentic-6"}, {"policy": "lenient"}, {"margin": 1}, {"trials": 1001}, {"polcy": "x"}],
+    ids=str,
+)
+def test_a_bad_setting_is_named_and_creates_nothing(release, settings):
+    response = release.lead.put(f"{release.url}/", settings)
+    assert (response.status_code, response.json()["errors"][0]["field"]) == (400, *settings)
+    assert not Release.objects.exists()
+
+
+@pytest.mark.parametrize("version", ["a b", "%00", "-x", "v" * 101])
+def test_a_version_that_cannot_be_an_address_is_refused(release, version):
+    odd = release.another(version)
+    assert odd.candidate(expect=400)["errors"][0]["field"] == "version"
+    odd.get("gate/", 404)
