@@ -5,10 +5,11 @@ each task finds its work in the database, and a periodic job picks up whatever w
 """
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -63,11 +64,17 @@ class _Sender:
     REST_SECONDS = 2.0
 
     def __init__(self) -> None:
+        self._reset()
+        # The web server forks after its set-up, and a fork leaves threads behind.
+        os.register_at_fork(before=lambda: wait(self._newest), after_in_child=self._reset)
+
+    def _reset(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="wake")
+        self._newest: list[Future[None]] = []
         self._resting_until = 0.0
 
     def submit(self, task_name: str, arguments: tuple[int | str, ...]) -> None:
-        self._thread.submit(self._send, task_name, arguments)
+        self._newest = [self._thread.submit(self._send, task_name, arguments)]
 
     def _send(self, task_name: str, arguments: tuple[int | str, ...]) -> None:
         # Dropping wakes for a moment after a failure keeps an outage from piling them up.

@@ -81,3 +81,16 @@ def test_frozen_broker_is_reported_rather_than_waited_for(broker):
         assert "Timeout" in broker_problem()
     finally:
         broker.popen.send_signal(signal.SIGCONT)
+
+
+def test_wakes_are_sent_from_both_sides_of_a_fork(install):
+    installation = install()
+    installation.python(
+        "import os\n"
+        "from parity.background import wake\n"
+        "wake('probe.short', 'before')\n"
+        "child = os.fork()\n"
+        "wake('probe.short', 'after')\n"
+        "child and os.wait()"
+    )
+    assert len(list((installation.home / "broker").glob("*.msg"))) == 3
