@@ -58,6 +58,13 @@ PROGRESS_LINES = 10
     help="Retries of a model call whose failure may pass.",
 )
 @click.option(
+    "--max-steps",
+    type=click.IntRange(min=1),
+    default=30,
+    show_default=True,
+    help="Model calls after which a turn counts as stopped.",
+)
+@click.option(
     "--timeout",
     type=click.IntRange(1, 86_400),
     default=600,
@@ -82,6 +89,7 @@ def command(
     contract: str,
     seed: int,
     max_retries: int,
+    max_steps: int,
     timeout: int,
     output_dir: Path,
 ) -> None:
@@ -118,6 +126,7 @@ def command(
                 model=first,
                 alt_model=next(iter(second), None),
                 contract=Contract(contract),
+                max_steps=max_steps,
             )
             with _recording(output_dir, suite.planned) as on_trial:
                 await suite.run(run_one, concurrency, on_trial)

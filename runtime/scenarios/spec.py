@@ -59,8 +59,8 @@ def _has_words(text: str) -> str:
 def _source(given: object) -> Source:
     if isinstance(given, list) and given and all(isinstance(g, str) and g.strip() for g in given):
         return tuple(given)
-    if isinstance(given, str) and given in list(Kind):
-        return Kind(given)
+    if isinstance(given, str) and given.lower() in list(Kind):
+        return Kind(given.lower())
     raise ValueError(f"must be {', '.join(Kind)}, or a list of texts to choose from")
 
 

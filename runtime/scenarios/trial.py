@@ -27,8 +27,7 @@ from runtime.tools.builtin import BUILTIN_TOOLS
 from runtime.tools.sandbox import sandbox_problem
 from runtime.tools.shell import EXEC
 
-# There is no limit on a turn's time: a slow provider must not count against the model.
-TURN_BUDGET = Budget(steps=30)
+DEFAULT_MAX_STEPS = 30
 
 _CONFINED = Permissions(confined=True)
 _FILE_TOOLS = tuple(tool for tool in BUILTIN_TOOLS if tool is not EXEC)
@@ -43,11 +42,13 @@ async def run_trial(
     alt_model: Model | None = None,
     contract: Contract = Contract.STRICT_AGENTIC,
     token_budget: int | None = None,
+    max_steps: int = DEFAULT_MAX_STEPS,
 ) -> TrialRecord:
     """Run trial number `trial` in a fresh workspace. An outage is a result, not an exception.
 
     Without `alt_model`, `model` takes over from itself at a switch. Running out of `token_budget`
-    is the caller's choice and no fault of the model, so it makes the trial `infra`.
+    is the caller's choice and no fault of the model, so it makes the trial `infra`. A turn that
+    needs more than `max_steps` model calls fails; a slow one does not.
     """
     started = time.monotonic()
     values = scenario.values(seed, trial)
@@ -78,7 +79,7 @@ async def run_trial(
             workspace.root,
             contract=contract,
             tools=_FILE_TOOLS if scenario.counts_writes else BUILTIN_TOOLS,
-            budget=TURN_BUDGET,
+            budget=Budget(steps=max_steps),
             permissions=_CONFINED,
             compact_after_mutation=scenario.forces_compaction,
         )
@@ -90,7 +91,7 @@ async def run_trial(
                 model, waiting = waiting, model
                 agent.switch_model(model)
             if token_budget is not None:
-                agent.budget = replace(TURN_BUDGET, tokens=token_budget - spent)
+                agent.budget = replace(agent.budget, tokens=token_budget - spent)
             picture = draw_stripes(tuple(turn.stripes.split())) if turn.stripes else None
             images = [scenario.attachments[name] for name in template.attach]
 

@@ -16,6 +16,7 @@ MAX_ITEMS = 20_000
 
 Place = tuple[str | int, ...]
 
+_HINT = " Indent with spaces, not tabs, and quote text that starts with `, @ or %."
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
 
 
@@ -42,7 +43,8 @@ def read_yaml(data: bytes, name: str) -> Document:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = ", ".join(part for part in (error.context, error.problem) if part)
-        raise InputError(f"{name}, line {line}: not valid YAML: {problem}.") from error
+        hint = _HINT if "cannot start any token" in problem else ""
+        raise InputError(f"{name}, line {line}: not valid YAML: {problem}.{hint}") from error
     except yaml.reader.ReaderError as error:
         raise InputError(
             f"{name}: not readable as text at byte {error.position}: {error.reason}. "
