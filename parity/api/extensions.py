@@ -29,9 +29,9 @@ class ExtensionSerializer(serializers.Serializer[Extended]):
         allow_null=True,
         help_text="About what they will cost, if the trials so far record their tokens.",
     )
-    runs = serializers.PrimaryKeyRelatedField[Any](
-        many=True,
-        read_only=True,
+    runs = serializers.ListField(
+        source="run_ids",
+        child=serializers.IntegerField(),
         help_text="The runs launched. Empty for an external build: push its trials as usual.",
     )
 

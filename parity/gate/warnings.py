@@ -94,8 +94,9 @@ def _hidden_by_totals(comparison: Comparison, result: Result) -> Iterator[str]:
         if candidate.status is Status.FAIL and baseline.status is Status.PASS
     ]
     if regressed and ours >= theirs:
+        fails = "fails trials of" if comparison.candidate.has_repeats else "fails"
         yield (
-            f"The candidate fails {listing(regressed)}, which the baseline passes, "
+            f"The candidate {fails} {listing(regressed)}, which the baseline passes, "
             "though its total is no worse."
         )
     if result is Result.PASS and any(rules.failed_scenarios(comparison)):

@@ -23,7 +23,11 @@ class FlakyScenario:
     scenario: Scenario
     model: str
     sightings: list[Sighting]
-    """One for each commit, newest release first."""
+    """Newest release first."""
+
+    @property
+    def commits(self) -> int:
+        return len({each.commit or each.version for each in self.sightings})
 
     @property
     def passed(self) -> int:

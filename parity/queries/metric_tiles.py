@@ -45,7 +45,7 @@ def metric_tiles(by_side: Mapping[str, Metrics], statistics: Metrics | None = No
                 percent(each[rate]),
                 f"{each[count]:,} of {each[out_of]:,}",
                 each[rate],
-                " to ".join(f"{end:.0%}" for end in each.get("intervals", {}).get(rate, ())),
+                _interval(each, rate),
             )
             if each[out_of]
             else Figure(side, "–", "nothing scored")
@@ -59,6 +59,11 @@ def metric_tiles(by_side: Mapping[str, Metrics], statistics: Metrics | None = No
     total = sum(each[FAKE_SUCCESSES] for each in by_side.values())
     verdict = ("Must be 0", "bad") if total else ("None found", "muted")
     return [*tiles, Tile(FAKE_SUCCESSES, "Fake-success count", fakes, *verdict)]
+
+
+def _interval(metrics: Metrics, rate: Rate) -> str:
+    ends = metrics.get("intervals", {}).get(rate)
+    return f"{ends[0] * 100:.0f}–{ends[1]:.0%}" if ends else ""
 
 
 def _may_be_noise(rate: Rate, statistics: Metrics | None) -> bool:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from parity.access import Actor
 from parity.gate.reasons import Result
-from parity.gate.release.commits import for_commit, resolve
+from parity.gate.release.commits import for_commit
 from parity.gate.sides import Side
 from parity.gate.statistical.decision import Stage
-from parity.models import Extension, Release, Run, Verdict
+from parity.models import Extension, Release, Verdict
+from parity.queries.gate import assessment_for
 from parity.services.assess import locked
 from parity.services.errors import Conflict
 from parity.services.extensions import first_look_of, record_extension
@@ -28,19 +29,18 @@ class Wanted:
 class Extended:
     extension: Extension
     wanted: Wanted
-    runs: list[Run]
+    run_ids: list[int]
     """Empty for an external build, whose trials have to be pushed."""
 
 
 def wanted_trials(release: Release, commit: str | None = None) -> Wanted:
     """For the commit given, else the one shown. Refuses when more trials would not count."""
     refuse_if_signed_off(release)
-    verdict_ids = dict(release.assessments.values_list("commit", "verdict"))
-    asked = release.commit if commit is None else commit
-    verdict = release.verdicts.filter(pk=verdict_ids.get(resolve(asked, verdict_ids))).first()
+    assessment = assessment_for(release, commit)
+    verdict = assessment.verdict
     if verdict is None:
         raise Conflict(
-            f"There is no verdict{for_commit(asked)}: a run is missing or still in progress."
+            f"There is no verdict{for_commit(assessment.commit)}: a run is missing or in progress."
         )
     if verdict.result != Result.INCONCLUSIVE:
         raise Conflict(f"The verdict is {verdict.result}, so more trials are not needed.")
@@ -80,5 +80,5 @@ def add_trials(release: Release, actor: Actor, commit: str, seen: int) -> None:
         _launch(current, actor, wanted)
 
 
-def _launch(release: Release, actor: Actor, wanted: Wanted) -> list[Run]:
+def _launch(release: Release, actor: Actor, wanted: Wanted) -> list[int]:
     return []

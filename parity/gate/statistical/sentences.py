@@ -132,9 +132,9 @@ def next_step(decision: Decision, comparison: Comparison) -> str:
     elif not decision.within_reach:
         step = f"Consider a wider margin: this one is unlikely to be decided even by {more}"
     elif decision.stage is Stage.FIRST_LOOK:
-        step = f"To decide it, use the one extension: {more}"
+        step = f"To decide the verdict, use the one extension: {more}"
     else:
-        step = f"To decide it, run about {more}"
+        step = f"To decide the verdict, run about {more}"
     tokens = token_cost(comparison, decision.more_trials)
     return f"{step}, for about {rough(tokens)} tokens." if tokens else f"{step}."
 

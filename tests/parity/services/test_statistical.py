@@ -109,7 +109,7 @@ def test_the_page_gives_the_sentence_the_intervals_and_the_cost(release, lead_cl
     push(release, CLOSE)
     page = lead_client.get(release.page_url).text
     assert "completes 3 points fewer tasks, plausibly from 11 fewer to 5 more" in page
-    assert "77% to 88%" in page
+    assert "plausibly 77–88%" in page
     assert "pass^5 37%" in page
     assert "which may be noise" in page
     assert page.count('<line class="range"') == 3 + 5
