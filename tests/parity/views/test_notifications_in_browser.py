@@ -1,11 +1,12 @@
-from parity.models import Delivery
-from parity.services.webhooks.delivery import deliver
+import pytest
+
 from tests.support.browser import sign_in
 from tests.support.installation import PASSWORD
 
 
+@pytest.mark.parametrize("broker", ["filesystem"], indirect=True)
 def test_a_lead_sends_a_test_and_sees_it_arrive(
-    live_server, page, project, lead, receiver, settings
+    live_server, start_worker, page, project, lead, receiver, settings
 ):
     settings.WEBHOOKS_ALLOW_PRIVATE = True
     lead.set_password(PASSWORD)
@@ -17,7 +18,7 @@ def test_a_lead_sends_a_test_and_sees_it_arrive(
     page.get_by_role("button", name="Send a test").click()
     page.locator("#deliveries").get_by_text("Queued", exact=True).wait_for()
 
-    deliver(Delivery.objects.get().pk)
+    start_worker(OPENCLAW_PARITY_WEBHOOKS_ALLOW_PRIVATE="1")
     page.locator("#deliveries").get_by_text("Delivered", exact=True).wait_for()
     assert len(receiver.requests) == 1
     assert page.errors == []
