@@ -190,6 +190,8 @@ SPECTACULAR_SETTINGS = {
         "ReleaseStatusEnum": "parity.api.enums.RELEASE_STATUS",
         "RunStatusEnum": "parity.api.enums.RUN_STATUS",
     },
+    # Deep links would put a link inside each route's button, which screen readers cannot use.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": False},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

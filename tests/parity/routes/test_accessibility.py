@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.urls import reverse
 
 from tests.parity.routes.furniture import furnish
 from tests.parity.routes.rules import Who
@@ -14,6 +15,7 @@ from tests.support.programs import unavailable
 
 INSTALLED_AXE = Path(__file__).parents[3] / ".venv/node/node_modules/axe-core/axe.min.js"
 SERIOUS_FINDINGS = """async () => {
+  document.getAnimations().forEach((each) => each instanceof CSSTransition && each.finish());
   const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -54,6 +56,8 @@ def visit(page, server, urls):
     findings = []
     for url in urls:
         page.goto(server.url + url, wait_until="networkidle")
+        if url == reverse("api-docs"):
+            page.wait_for_selector(".opblock")
         findings += [f"{url} {finding}" for finding in findings_on(page)]
     return findings
 
@@ -70,7 +74,8 @@ def test_no_page_has_a_serious_finding(live_server, audited, project):
     client = sign_in_as_administrator(audited, live_server)
     urls = [route.url(furniture) for route in ruled_routes() if "GET" in route.rule.methods]
     pages = [url for url in urls if is_page(client, url)]
-    assert len(pages) > 10
+    assert len(pages) > 30
+    pages += ["/admin/", "/admin/parity/token/", f"/admin/parity/project/{project.pk}/change/"]
     assert visit(audited, live_server, pages) == []
 
 
