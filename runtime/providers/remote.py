@@ -5,9 +5,9 @@ import json
 import secrets
 from dataclasses import dataclass, replace
 
-from runtime.failures import Failure, FailureKind, ProviderError
+from runtime.failures import Failure, FailureKind, ProviderError, redact_keys
 from runtime.failures.replies import classify_reply
-from runtime.messages import AssistantMessage, Part, Request, Response, ToolCall
+from runtime.messages import AssistantMessage, Part, Request, Response, Text, ToolCall
 from runtime.providers.bodies import read_body
 from runtime.providers.credentials import Credentials
 from runtime.providers.history import for_target
@@ -32,8 +32,6 @@ class RemoteModel:
         history = for_target(request.messages, self.reference, self.wire.call_ids, tools)
         body = _ENCODER.encode(self.wire.encode(request, history, tools)).encode(errors="replace")
         response = self.wire.decode(await self._send_signed_in(body), self.reference)
-        if not response.message.tool_calls:
-            return response
         return replace(response, message=self._received(response.message, request, tools))
 
     async def aclose(self) -> None:
@@ -64,7 +62,7 @@ class RemoteModel:
     def _received(
         self, said: AssistantMessage, request: Request, tools: Toolset
     ) -> AssistantMessage:
-        """Some servers give no call ids, or the same ones in every reply."""
+        """Some servers omit or repeat call ids, and some echo the key as the model's words."""
         earlier = (m for m in request.messages if isinstance(m, AssistantMessage))
         used = {"", *(call.id for message in earlier for call in message.tool_calls)}
         parts: list[Part] = []
@@ -74,5 +72,7 @@ class RemoteModel:
                     part = replace(part, id=self.wire.call_ids.make(secrets.token_hex()))
                 used.add(part.id)
                 part = tools.receive(part)
+            elif isinstance(part, Text):
+                part = replace(part, text=redact_keys(part.text))
             parts.append(part)
         return AssistantMessage(tuple(parts), said.origin)

@@ -31,6 +31,8 @@ class OpenAiSdk:
         self._route = route
         # Each request brings its own secret; a stand-in keeps the SDK from reading OPENAI_API_KEY.
         self._client = openai.AsyncOpenAI(api_key="unset", **_client_options(route))
+        # Given a whole URL, the SDK does not rebuild one on every call.
+        self._base = str(self._client.base_url).rstrip("/")
         self._omitted = {}
         if third_party:
             # The SDK fills in headers from OPENAI_* variables, which are for OpenAI alone.
@@ -42,7 +44,10 @@ class OpenAiSdk:
         headers: Mapping[str, Any] = {**self._omitted, "Authorization": authorization}
         try:
             return await self._client.post(
-                path, cast_to=httpx2.Response, content=body, options={"headers": headers}
+                self._base + path,
+                cast_to=httpx2.Response,
+                content=body,
+                options={"headers": headers},
             )
         except self._openai.APIStatusError as error:
             return error.response
@@ -54,6 +59,8 @@ class OpenAiSdk:
 
 
 class AnthropicSdk:
+    """Its key never changes, so the SDK holds it and chooses the header."""
+
     def __init__(self, route: Route, key: str) -> None:
         import anthropic
 

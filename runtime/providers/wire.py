@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
 
 from runtime.failures import Failure, FailureKind, ProviderError
 from runtime.failures.replies import CHECK_BASE_URL, classify_reply
@@ -20,8 +20,8 @@ DONE = "done"
 class Wire(Protocol):
     """Translates between the neutral types and one API's JSON. It does no input or output."""
 
-    path: ClassVar[str]
-    call_ids: ClassVar[CallIds]
+    path: str
+    call_ids: CallIds
     dialect: Dialect
     strict: bool
 

@@ -53,7 +53,7 @@ def messages_faults(body: Json, issued: Container[str]) -> Iterator[str]:
     seen: set[str] = set()
     for index, message in enumerate([*body["messages"], {"content": "The end."}]):
         content = message["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        blocks = _blocks(content)
         answered = [block.get("tool_use_id") for block in blocks]
         if not blocks:
             yield f"messages.{index}: all messages must have non-empty content"
@@ -72,7 +72,8 @@ def chat_faults(body: Json, issued: Container[str]) -> Iterator[str]:
     functions = [tool["function"] for tool in body.get("tools", ())]
     yield from _openai_tool_faults(functions, strict_by_default=False)
     waiting: set[str] = set()
-    for index, message in enumerate([*body["messages"], {"role": "user"}]):
+    messages: list[Json] = [*body["messages"], {"role": "user"}]
+    for index, message in enumerate(messages):
         if message["role"] == "tool":
             if message["tool_call_id"] not in waiting:
                 yield "Messages with role 'tool' must answer a preceding 'tool_calls'."
@@ -97,6 +98,10 @@ def _openai_tool_faults(functions: list[Json], strict_by_default: bool) -> Itera
         strict = function.get("strict", strict_by_default)
         for fault in openai_schema_faults(function["parameters"], strict):
             yield f"Invalid schema for function '{function['name']}': {fault}."
+
+
+def _blocks(content: Any) -> list[Json]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
 
 
 def _block_faults(block: Json, issued: Container[str]) -> Iterator[str]:

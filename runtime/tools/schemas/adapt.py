@@ -98,5 +98,7 @@ def _own_properties(source: Canonical) -> Node:
     """What can still be said of a root whose unions are too many to multiply out."""
     root = source.root if isinstance(source.root, dict) else {}
     unions = [{key: root[key]} for key in ("$ref", "allOf", "anyOf", "oneOf") if key in root]
-    kept = {key: root[key] for key in ("description", "properties", "required") if key in root}
+    kept: Node = {
+        key: root[key] for key in ("description", "properties", "required") if key in root
+    }
     return {**kept, "allOf": unions}

@@ -51,7 +51,8 @@ def decode_arguments(text: str) -> dict[str, Any]:
 def _finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{text} is not a finite number")
-    return number
+    # JSON Schema counts 2.0 as an integer, so a tool that asked for one must get 2.
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)

@@ -81,7 +81,10 @@ class _Rewriter:
             return resolver
         if not isinstance(child, dict):
             raise SchemaError(f"not a valid JSON Schema: {child!r:.80} is not a schema.")
-        return resolver.in_subresource(self.specification.create_resource(child))
+        try:
+            return resolver.in_subresource(self.specification.create_resource(child))
+        except ValueError as error:
+            raise SchemaError(f"not a valid JSON Schema: an $id is not a URI: {error}.") from error
 
     def define(self, reference: object, resolver: Any) -> str | None:
         if not isinstance(reference, str):
@@ -132,9 +135,11 @@ def _modernised(schema: Node) -> Node:
 
 
 def _check_patterns(schema: Node) -> None:
+    """Each is compiled by the engine that validation will use for it."""
+    pattern = schema.get("pattern", "")
     try:
-        regex.compile(schema.get("pattern", ""))
+        regex.compile(pattern)
         for pattern in schema.get("patternProperties", ()):
             re.compile(pattern)
     except (regex.error, re.error) as error:
-        raise SchemaError(f"the pattern {error.pattern!r} cannot be used: {error.msg}.") from error
+        raise SchemaError(f"the pattern {pattern!r} cannot be used: {error}.") from error

@@ -112,7 +112,7 @@ class _Closer:
 
     def array(self, node: Node, path: Path) -> Array:
         constraints = _constraints(node, "array")
-        items = node.get("items", node.get("unevaluatedItems", True))
+        items: Any = node.get("items", node.get("unevaluatedItems", True))
         if prefix := node.get("prefixItems"):
             # A tuple goes as an array of any of its members, with their order in words.
             if items is False or node.get("maxItems", len(prefix) + 1) <= len(prefix):
@@ -157,7 +157,7 @@ class _Closer:
         if node.get("additionalProperties") is False:
             return set()
         listed = node.get("properties", {})
-        names = set(node.get("required", ())) - listed.keys()
+        names: set[str] = set(node.get("required", ())) - listed.keys()
         if rules := [rule for rule in node.get("allOf", ()) if "not" not in rule]:
             for branch in (rule[key] for rule in rules for key in rule.keys() & {"then", "else"}):
                 for option in alternatives(branch, self.defs):

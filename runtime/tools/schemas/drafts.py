@@ -38,7 +38,8 @@ def draft_of(schema: Mapping[str, Any]) -> Draft:
         if problem is None:
             return draft
         problems.append(problem)
-    first = problems[0]
+    # Where a keyword has several legal forms, the first is the usual one.
+    first = (problems[0].context or problems)[0]
     raise SchemaError(f"not a valid JSON Schema: at {first.json_path}, {first.message[:200]}.")
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from runtime.failures import redact, redact_keys
 from runtime.failures.replies import classify_reply
-from runtime.selfcheck.servers import ProviderServer, Reply
-from tests.support.models import MODELS, error_of
+from runtime.selfcheck.servers import ProviderServer, Reply, Say
+from tests.support.models import MODELS, complete, error_of
 
 
 @pytest.mark.parametrize(
@@ -63,3 +63,10 @@ async def test_a_key_that_a_server_echoes_is_not_repeated(model, echo):
         error = await error_of(model, server.environ)
     assert "[redacted]" in error.failure.message
     assert server.key not in f"{error} {error!r} {error.__cause__}"
+
+
+@pytest.mark.parametrize("model", MODELS)
+async def test_a_key_in_a_successful_reply_is_masked(model):
+    with ProviderServer() as server:
+        server.script.append(Say(f"You sent {server.key}."))
+        assert (await complete(model, server.environ)).message.text == "You sent [redacted]."

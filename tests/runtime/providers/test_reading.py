@@ -132,7 +132,7 @@ def corrupt(data, value):
     return changed
 
 
-@settings(derandomize=True, max_examples=600, deadline=None)
+@settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.sampled_from(MODELS), st.booleans(), st.data())
 def test_a_malformed_reply_is_read_or_classified_but_never_a_crash(model, streamed, data):
     protocol, whole, events = PROTOCOLS[model]

@@ -2,7 +2,7 @@ import pytest
 
 from runtime.failures import Failure, FailureKind, ProviderError
 from runtime.providers.retry import MAX_BACKOFF, delay_before_retry
-from runtime.selfcheck.servers import ProviderServer, Reply, Say
+from runtime.selfcheck.servers import Fault, ProviderServer, Reply, Say
 from tests.support.models import MODELS, complete, error_of
 
 BUSY = Reply(529, "Overloaded", {"retry-after": "0"})
@@ -47,3 +47,9 @@ def test_a_retry_is_never_sooner_than_asked():
 @pytest.mark.parametrize("kind", [k for k in FailureKind if k.startswith(("auth", "quota"))])
 def test_auth_and_quota_are_not_retried_even_when_invited(kind):
     assert delay_before_retry(failing(kind, retry_after=0), 0) is None
+
+
+async def test_a_call_that_timed_out_leaves_the_model_usable():
+    with ProviderServer(Fault.HANG, Say("Hello.")) as server:
+        reply = await complete(MODELS[2], server.environ, max_retries=3, timeout=0.5)
+    assert reply.message.text == "Hello."

@@ -157,11 +157,12 @@ def test_a_remote_reference_is_never_fetched():
     ("schema", "cause"),
     [
         ({"type": "string"}, "must be an object"),
-        (obj(x={"type": "text"}), r"at \$.properties.x.type"),
+        (obj(x={"type": "text"}), r"at \$.properties.x.type, 'text' is not one of"),
         (obj(x={"$ref": "#/$defs/Gone"}), "points to nothing"),
         (obj(x={"$ref": "#/required"}), "not point to a valid schema"),
         (obj(x=TEXT | {"pattern": "("}), "cannot be used"),
         ({"$ref": "#"}, "defined as itself"),
+        (obj(x={"$id": "x"}) | {"$id": "http://["}, "not a URI"),
         ({"$schema": 7}, "must be a string"),
     ],
 )

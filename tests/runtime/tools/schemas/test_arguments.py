@@ -33,3 +33,7 @@ def test_a_long_value_is_not_quoted_back_whole():
     with pytest.raises(InvalidArguments, match="is too long") as raised:
         parse_arguments(TOOL, f'{{"text": "{"x" * 50_000}"}}')
     assert len(str(raised.value)) < 400
+
+
+def test_a_whole_number_written_with_a_point_arrives_as_an_integer():
+    assert repr(parse_arguments(TOOL, '{"size": 2.0}')["size"]) == "2"

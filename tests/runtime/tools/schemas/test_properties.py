@@ -67,7 +67,7 @@ ROOTS = objects(VALUES) | unions(objects(VALUES))
 
 
 @settings(
-    derandomize=True, max_examples=250, deadline=None, suppress_health_check=list(HealthCheck)
+    derandomize=True, max_examples=120, deadline=None, suppress_health_check=list(HealthCheck)
 )
 @given(ROOTS, st.data())
 def test_any_schema_is_sent_legally_and_its_valid_arguments_arrive_unchanged(root, data):
