@@ -5,7 +5,7 @@ import re
 _EMPHASIS = re.compile(r"[*`\"“”]|(?<!\w)_+|_+(?!\w)")
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)]\s", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
-_AFTERTHOUGHT = re.compile(r"\s*(?:$|[.!;(✅✔]|[-–—]\s)")
+_AFTERTHOUGHT = re.compile(r"\s*(?:$|[.,!;(–—✅✔]|- |because\b)")
 
 
 def _folded(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from runtime.contract import is_work, read_signal
 from runtime.failures import FailureKind
@@ -146,7 +147,7 @@ def _brief(text: str) -> str:
     return text if len(text) <= MAX_DETAILS else f"{text[:MAX_DETAILS]}…"
 
 
-def _measures(turns: Sequence[TurnResult], seconds: float) -> dict[str, int]:
+def _measures(turns: Sequence[TurnResult], seconds: float) -> dict[str, Any]:
     calls = [call for turn in turns for call in turn.tool_calls]
     return {
         "tool_calls": len(calls),

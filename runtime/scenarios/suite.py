@@ -45,9 +45,13 @@ class Suite:
 
         async def work(queue: Iterator[tuple[Scenario, int]]) -> None:
             while self.stop_cause is None and (job := next(queue, None)):
-                record = await run_one(*job)
-                self._finished[record.scenario_id, record.trial] = record.result
-                on_trial(record)
+                try:
+                    record = await run_one(*job)
+                    self._finished[record.scenario_id, record.trial] = record.result
+                    on_trial(record)
+                except OSError as error:  # Such as a full disk.
+                    self.stop(f"a trial's files could not be written: {error.strerror}.")
+                    return
                 if record.stops_run and (failure := record.failure):
                     self.stop(f"{failure.kind}: {failure.message} {failure.next_step}")
 

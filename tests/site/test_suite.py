@@ -95,6 +95,13 @@ def test_a_bad_key_stops_the_run_early_with_its_cause_and_without_the_key(tmp_pa
     assert key not in result.output + "".join(path.read_text() for path in tmp_path.iterdir())
 
 
+def test_a_workspace_that_cannot_be_made_stops_the_run_with_its_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    result = suite(tmp_path, "scripted/diligent")
+    assert (result.exit_code, statuses(tmp_path)) == (3, ["infra"] * 5)
+    assert "could not be written: No such file" in result.stderr
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_keeps_the_finished_trials(tmp_path, number):
     options = ("--model=compat/big", "--trials=3", "--concurrency=1", f"--output-dir={tmp_path}")

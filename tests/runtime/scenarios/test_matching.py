@@ -12,6 +12,7 @@ from runtime.scenarios.matching import contains, states, words
         "- `STATUS: DONE`\nAnything else?",
         "STATUS:DONE (one write)",
         "✅ STATUS: DONE",
+        "STATUS: DONE—the file is there",
     ],
 )
 def test_a_claim_counts_however_it_is_formatted(reply):
