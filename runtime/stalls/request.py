@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from enum import Enum, StrEnum, auto
+from functools import lru_cache
 
 from runtime.stalls.languages import Topic, languages_of, phrase_books
 from runtime.stalls.reply import Says, read_reply
@@ -65,6 +66,7 @@ _SIGNS = {
 }
 
 
+@lru_cache(maxsize=64)  # every trial of a scenario repeats its prompts
 def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[str]) -> Request:
     """`prose` is from `read_prompt`; `previous` is the model's last reply, if any."""
     asks = _cues(prose, languages)
@@ -129,6 +131,7 @@ def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset
     return quoted_whole or promises.has(Says.PROMISE, Says.UNDERWAY, Says.INTENT)
 
 
+@lru_cache(maxsize=64)
 def read_prompt(prompt: str) -> Prose:
     return read_prose(strip_accents(prompt))
 
