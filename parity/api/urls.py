@@ -4,7 +4,7 @@ from django.urls import URLPattern, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.views import APIView
 
-from parity.api import decisions, extensions, gate, releases, runs, suites, waivers
+from parity.api import decisions, extensions, gate, releases, runs, suites, trends, waivers
 
 
 def route(pattern: str, view: type[APIView], name: str) -> URLPattern:
@@ -21,6 +21,7 @@ release_routes = [
     route("report.md", gate.ReportView, "report"),
     route("verdicts/", gate.VerdictList, "verdicts"),
     route("verdicts/<int:verdict_id>/", gate.PastVerdictView, "past-verdict"),
+    route("changes/", trends.ChangesView, "changes"),
     route("history/", releases.HistoryList, "history"),
     route("extension/", extensions.ExtensionView, "extension"),
     route("swap-sides/", decisions.SwapSides, "swap-sides"),
@@ -34,6 +35,8 @@ release_routes = [
 project_routes = [
     route("releases/", releases.ReleaseList, "releases"),
     path("releases/<str:version>/", include(release_routes)),
+    route("trends/", trends.TrendsView, "trends"),
+    route("trends.csv", trends.TrendsCSVView, "trends-csv"),
     route("runs/", runs.RunList, "runs"),
     route("runs/<int:run_id>/", runs.RunView, "run"),
     route("runs/<int:run_id>/summary/", runs.RunSummaryView, "run-summary"),

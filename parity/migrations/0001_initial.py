@@ -702,6 +702,10 @@ class Migration(migrations.Migration):
                 ),
                 ("runs", models.JSONField(help_text="Run ids by side.")),
                 ("metrics", models.JSONField(help_text="By side, keyed as in the verdict file.")),
+                (
+                    "outcomes",
+                    models.JSONField(help_text="The candidate's, by scenario: see gate.outcomes."),
+                ),
                 ("summary_json", models.TextField()),
                 ("report_markdown", models.TextField()),
                 (

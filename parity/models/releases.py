@@ -28,8 +28,13 @@ _GOAL_STATES = TypeAdapter(tuple[GoalState, ...])
 
 class Releases(models.QuerySet["Release"]):
     def with_verdicts(self) -> Self:
-        """For lists: each release's sign-off and verdict, without the verdict's two files."""
-        files = ("verdict__summary_json", "verdict__report_markdown")
+        """For lists: each release's sign-off and verdict, without the verdict's bulky fields."""
+        files = (
+            "verdict__metrics",
+            "verdict__outcomes",
+            "verdict__summary_json",
+            "verdict__report_markdown",
+        )
         return self.select_related("verdict", "sign_off").defer(*files)
 
 

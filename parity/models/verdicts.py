@@ -27,6 +27,7 @@ class Verdict(models.Model):
     is_mock = models.BooleanField(help_text="Whether either side ran on a mock provider.")
     runs = models.JSONField(help_text="Run ids by side.")
     metrics = models.JSONField(help_text="By side, keyed as in the verdict file.")
+    outcomes = models.JSONField(help_text="The candidate's, by scenario: see gate.outcomes.")
     # The two report files as text: PostgreSQL's JSON type would reorder the keys.
     summary_json = models.TextField()
     report_markdown = models.TextField()

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.urls import reverse
 
+from parity.gate.outcomes import Changes
 from parity.gate.release import goals
 from parity.gate.release.findings import Finding, GoalStatus, Source
 from parity.gate.release.items import Slot
@@ -14,6 +15,7 @@ from parity.gate.report_markdown import key_sentence, shown_k
 from parity.gate.sides import Side
 from parity.gate.words import listing
 from parity.models import Assessment, Release, Run, SuiteResult, Verdict
+from parity.queries.changes import changes_in
 from parity.queries.differences import Plot, plot_differences
 from parity.queries.gate import GateAnswer
 from parity.queries.matrix import Row, trial_rows, verdict_rows
@@ -119,6 +121,10 @@ class ReleasePage:
             shown = [self._linked(finding) for finding in findings[:FINDINGS_SHOWN]]
             rows.append(GoalRow(state, shown, len(findings) - len(shown)))
         return rows
+
+    @cached_property
+    def changes(self) -> Changes | None:
+        return changes_in(self.release, self.verdict) if self.verdict else None
 
     @property
     def tally(self) -> str:

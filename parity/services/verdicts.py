@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from parity.gate import verdict as gate
 from parity.gate.comparison import Comparison, compare
+from parity.gate.outcomes import outcomes_of
 from parity.gate.policies import Policy
 from parity.gate.report_json import verdict_document
 from parity.gate.report_markdown import render_report, rests_on_mock
@@ -113,6 +114,7 @@ def keep_verdict(release: Release, commit: str, runs: RunsBySide, verdict: gate.
         is_mock=rests_on_mock(document),
         runs=run_ids,
         metrics={side.value: document[f"{side}Metrics"] for side in Side},
+        outcomes=outcomes_of(verdict),
         summary_json=json.dumps(document, indent=2, ensure_ascii=False) + "\n",
         report_markdown=render_report(document),
     )

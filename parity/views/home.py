@@ -8,10 +8,12 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from parity.access import Actor, Role, project_view, visible_projects
+from parity.charts import trend_charts
 from parity.gate.release.goals import ReleaseStatus
 from parity.models import Project, Release
 from parity.queries.flakes import flakiest
 from parity.services.assess import refresh_expired
+from parity.views.trends import trends_context
 
 RELEASES_A_PAGE = 10
 
@@ -42,7 +44,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @project_view(Role.VIEWER)
 @require_safe
 def project_page(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
-    refresh_expired(project.releases.all())
+    trends = trends_context(request, project)  # First: it notices waivers that have expired.
     nightlies = request.GET.get("list") == "nightlies"
     status = request.GET.get("status")
     releases = project.releases.with_verdicts().filter(nightly=nightlies)
@@ -57,4 +59,5 @@ def project_page(request: HttpRequest, project: Project, actor: Actor) -> HttpRe
         "flaky": flakiest(project),
         "has_releases": project.releases.exists(),
     }
-    return render(request, "project.html", context)
+    trends["charts"] = trend_charts(trends["points"]) if trends["points"] else []
+    return render(request, "project.html", context | trends)

@@ -2,7 +2,7 @@
 
 from django.urls import include, path
 
-from parity.views import decisions, evidence, home, releases, uploads, waivers
+from parity.views import decisions, evidence, home, releases, trends, uploads, waivers
 from parity.views.more_trials import more_trials
 
 _release = [
@@ -40,6 +40,8 @@ _suite_result = [
 
 _project = [
     path("", home.project_page, name="project"),
+    path("trends/", trends.table, name="trend-table"),
+    path("trends.csv", trends.download, name="download-trends"),
     path("upload/", uploads.upload, name="upload"),
     path("releases/<str:version>/", include(_release)),
     path("runs/<int:run_id>/", include(_run)),

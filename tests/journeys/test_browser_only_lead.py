@@ -1,21 +1,10 @@
 """A lead's day in Chromium, with no CI at all."""
 
-import pytest
 from playwright.sync_api import expect
 
 from runtime.formats.packs import IMAGE
-from tests.support.browser import sign_in
 from tests.support.releases import SUITES, junit
 from tests.support.summaries import CANDIDATE, as_bytes, baseline_summary, summary
-
-
-@pytest.fixture
-def signed_in_page(page, live_server, project, lead):
-    lead.set_password("a-long-password")
-    lead.save()
-    sign_in(page, f"{live_server.url}/projects/atlas/", "lead", "a-long-password")
-    yield page
-    assert page.errors == []
 
 
 def choose(page, label, document):

@@ -62,6 +62,8 @@ RULES = {
     "release-badge": Rule(GET=Who.ANYONE),
     # A project's pages
     "project": Rule(GET=VIEWER),
+    "trend-table": Rule(GET=VIEWER),
+    "download-trends": Rule(GET=VIEWER),
     "release": Rule(GET=VIEWER),
     "release-history": Rule(GET=VIEWER),
     "release-scenario": Rule(GET=VIEWER),
@@ -89,6 +91,9 @@ RULES = {
     "withdraw-suite": Rule(GET=LEAD, POST=LEAD),
     # The API
     "api-releases": Rule(GET=VIEWER),
+    "api-trends": Rule(GET=VIEWER),
+    "api-trends-csv": Rule(GET=VIEWER),
+    "api-changes": Rule(GET=VIEWER),
     "api-gate": Rule(GET=VIEWER),
     "api-verdict": Rule(GET=VIEWER),
     "api-report": Rule(GET=VIEWER),

@@ -1,0 +1,32 @@
+"""Creating the demo projects, once."""
+
+from datetime import timedelta
+
+from django.db import transaction
+
+from parity.demo.pen import Pen
+from parity.demo.story import STORY
+from parity.models import Project
+from parity.services.projects import create_project
+from runtime.formats.errors import InputError
+
+
+@transaction.atomic
+def load_demo() -> None:
+    if project := _new_demo_project("demo", "Demo"):
+        for chapter in STORY:
+            pen = Pen(project, chapter.version, chapter.model, chapter.pack)
+            chapter.write(pen)
+            pen.age(timedelta(days=chapter.days_ago))
+
+
+def _new_demo_project(slug: str, name: str) -> Project | None:
+    """None if it is there already: whatever was tried on it stays."""
+    if existing := Project.objects.filter(slug=slug).first():
+        if not existing.is_demo:
+            raise InputError(f'A real project is called "{slug}", so the demo cannot be added.')
+        return None
+    project = create_project(slug, name, None)
+    project.is_demo = project.badge_enabled = True
+    project.save()
+    return project
