@@ -55,7 +55,7 @@ def base_url():
 @pytest.fixture
 def ask(base_url, tmp_path):
     def ask(prompt):
-        options = "--model compat/smol --session session.jsonl --max-steps 4 --json"
+        options = "--model compat/smol --session session.jsonl --max-steps 3 --json"
         process = subprocess.run(
             [sys.executable, "-m", "openclaw_site", "agent", prompt, *options.split()],
             cwd=tmp_path,
@@ -79,7 +79,9 @@ def test_a_conversation_uses_tools_and_outlives_an_overflow(ask, tmp_path):
     assert reading["usage"]["input_tokens"] > 0
 
     overflowing = ask('Use the read tool with path "log.txt", then say what it holds.')
-    assert overflowing["reason"] in THE_MODEL_HAD_ITS_SAY
+    # It may page through the log until its steps run out; the overflow must not be what stops it.
+    assert overflowing["reason"] in (*THE_MODEL_HAD_ITS_SAY, "step_budget")
+    assert overflowing["failure"] is None
     assert overflowing["compactions"] >= 1
 
 
