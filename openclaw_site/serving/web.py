@@ -27,7 +27,9 @@ def run_web(listener: int, ready: int, host: str, *, demo: bool) -> None:
         if welcome := create_first_admin():
             click.echo(welcome)
         if demo:
-            import_module("parity.demo").load_demo()
+            from parity.demo import load_demo
+
+            load_demo()
 
     address = settings.PUBLIC_URL or _local_address(listener, host)
 
