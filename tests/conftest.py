@@ -1,6 +1,7 @@
 pytest_plugins = [
     "tests.support.installation",
     "tests.support.browser",
+    "tests.support.checkouts",
     "tests.support.models",
     "tests.support.people",
     "tests.support.releases",

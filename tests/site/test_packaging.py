@@ -1,7 +1,6 @@
 """The product as users install it: in a fresh environment, away from the checkout."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,20 +9,14 @@ import sys
 import httpx2
 import pytest
 
+from tests.support.checkouts import run
 from tests.support.installation import Installation
-from tests.support.processes import ROOT, wait_until
+from tests.support.processes import wait_until
 from tests.support.programs import require, unavailable
 from tests.support.remote import Remote
 from tests.support.summaries import as_bytes, summary
 
 UV = (sys.executable, "-m", "uv")
-
-
-def run(*arguments, cwd):
-    environment = {name: value for name, value in os.environ.items() if name != "VIRTUAL_ENV"}
-    result = subprocess.run(arguments, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
 
 
 def find_python(version):
@@ -32,23 +25,6 @@ def find_python(version):
     if not found or subprocess.run([found, "-V"], capture_output=True).returncode:
         unavailable(f"python{version} is not installed")
     return found
-
-
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree as a repository of its own, so that uncommitted changes are tested too."""
-    git, folder = require("git"), tmp_path_factory.mktemp("repository")
-    if not (ROOT / ".git").exists():
-        unavailable("this is not a git checkout")
-    listing = run(git, "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
-    for name in listing.split("\0"):
-        if (ROOT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name)
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
-    for command in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Test"]):
-        run(git, *command, cwd=folder)
-    return folder
 
 
 @pytest.fixture(scope="module")

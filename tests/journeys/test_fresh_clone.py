@@ -1,0 +1,55 @@
+"""A newcomer's first minutes: `scripts/start` in a fresh clone, then Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import sign_in
+from tests.support.processes import Process, free_port, product_environment, wait_until
+from tests.support.shared import openclaw_summary
+
+
+@pytest.fixture(scope="module")
+def started(repository, tmp_path_factory):
+    """The address, and the password that the first start printed."""
+    folder, port = tmp_path_factory.mktemp("newcomer"), free_port()
+    environment = product_environment(folder / "home", PYTHONPATH="")
+    command = [repository / "scripts/start", "--port", port]
+    with Process(command, folder / "start.log", env=environment, cwd=folder) as start:
+        wait_until(
+            lambda: "is running at" in start.log or start.popen.poll() is not None,
+            seconds=1200,
+            describe=lambda: start.log,
+        )
+        assert "is running at" in start.log, start.log
+        yield f"http://127.0.0.1:{port}/", re.search(r"Password: (\S+)", start.log)[1]
+
+
+def upload(page, version, candidate, baseline):
+    page.get_by_label("Release", exact=True).fill(version)
+    page.get_by_label("Candidate", exact=True).set_input_files(candidate)
+    page.get_by_label("Baseline", exact=True).set_input_files(baseline)
+    expect(page.locator(".found").last).to_contain_text("anthropic/claude-opus-4-6 · mock")
+    page.get_by_role("button", name="Upload and judge").click()
+    page.wait_for_url(f"**/releases/{version}/")
+
+
+def test_two_real_summaries_give_a_fail_and_another_pair_a_pass_marked_as_mock(page, started):
+    failing, passing, baseline = (
+        openclaw_summary(f"2026.4.14-{name}") for name in ("two-failures", "gpt-5.4", "opus-4.6")
+    )
+    url, password = started
+    sign_in(page, url, password=password)
+    page.get_by_role("link", name="Upload summaries").click()
+    upload(page, "1.0", failing, baseline)
+    expect(page.locator("#verdict h2").first).to_contain_text("Fail")
+    expect(page.locator("#scenarios tbody tr:has(.pill.is-bad) th > a")).to_have_text(
+        ["Image understanding from attachment", "Model switch with tool continuity"]
+    )
+
+    page.get_by_label("Project").get_by_role("link", name="Upload").click()
+    upload(page, "1.1", passing, baseline)
+    expect(page.locator("#verdict h2").first).to_have_text("Parity verdict Pass mock")
+    expect(page.locator(".banner-title")).to_have_text("Waiting")
+    assert page.errors == []
