@@ -1,21 +1,23 @@
 """Creating a project, its general settings and its activity log."""
 
+import re
 from copy import copy
 from typing import cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from parity.access import Actor, Role, project_view
 from parity.forms.accounts import NewProjectForm, SettingsForm
-from parity.models import AuditEvent, Project
+from parity.models import Project
 from parity.services.errors import Refused
 from parity.services.projects import change_settings, create_project
+
+EVENTS_A_PAGE = 30
 
 
 @login_required
@@ -45,6 +47,11 @@ def general(request: HttpRequest, project: Project, actor: Actor) -> HttpRespons
 @project_view(Role.LEAD)
 @require_safe
 def activity(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
-    events = AuditEvent.objects.filter(project=project).select_related("release").order_by("-pk")
-    page = Paginator(events, 50).get_page(request.GET.get("page"))
-    return render(request, "settings/activity.html", {"page": page})
+    """Paged by id rather than by number, so that years of events are never counted."""
+    events = project.events.select_related("release__project").order_by("-pk")
+    before = request.GET.get("before", "")
+    if re.fullmatch("[0-9]{1,18}", before):
+        events = events.filter(pk__lt=int(before))
+    found = list(events[: EVENTS_A_PAGE + 1])
+    context = {"events": found[:EVENTS_A_PAGE], "has_older": len(found) > EVENTS_A_PAGE}
+    return render(request, "settings/activity.html", context)

@@ -76,6 +76,7 @@ def attempt(client, method, url, sent=None):
         writes.extend(WRITE.findall(sql))
         return execute(sql, *rest)
 
+    client.raise_request_exception = False  # A crash is one more fault in the list.
     cookies = deepcopy(client.cookies)
     with transaction.atomic(), connection.execute_wrapper(watch):
         response = client.generic(method, url, json.dumps(sent) if sent else "", "application/json")
@@ -108,7 +109,8 @@ def faults_of(caller, route, method, url, is_public):
 
 def test_every_route_has_a_rule_and_every_rule_a_route():
     names = [route.name for route in all_routes() if not route.is_admin]
-    assert sorted(names) == sorted(RULES)
+    assert set(names) == set(RULES)
+    assert len(names) == len(RULES), "Two routes share a name, and so a rule."
 
 
 def test_a_route_inside_a_project_is_governed_by_a_role():

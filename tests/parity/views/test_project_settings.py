@@ -4,6 +4,7 @@ import pytest
 
 from parity.access import visible_projects
 from parity.models import AuditEvent, Project, Role
+from parity.services.history import record_on
 from tests.support.people import bearing, make_user, signed_in
 
 SETTINGS = "/projects/atlas/settings/"
@@ -88,6 +89,18 @@ def test_a_token_is_shown_once_shows_its_last_use_and_can_be_revoked(lead_client
     lead_client.post(f"{tokens}{project.tokens.get().pk}/revoke/")
     refused = bearing(secret).get("/api/v1/projects/atlas/releases/")
     assert refused.json()["detail"] == "Authorization: This token has been revoked."
+
+
+def test_activity_pages_back_through_every_event_in_few_queries(
+    lead_client, project, lead_actor, django_assert_max_num_queries
+):
+    for number in range(40):
+        record_on(project.releases.create(version=str(number)), lead_actor, "test", f"#{number}#")
+    with django_assert_max_num_queries(4):
+        newest = lead_client.get(f"{SETTINGS}activity/").text
+    older = lead_client.get(f"{SETTINGS}activity/" + re.search(r"\?before=\d+", newest)[0]).text
+    assert re.findall(r"#(\d+)#", newest + older) == [str(n) for n in reversed(range(40))]
+    assert "?before=" not in older
 
 
 def test_an_edit_in_the_admin_is_logged_too(project):
