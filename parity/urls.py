@@ -7,6 +7,7 @@ from parity.views.status import status
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("parity.views.account_urls")),
     path("", include("parity.views.release_urls")),
+    path("", include("parity.views.launch_urls")),
     path("api/", include("parity.api.urls")),
     path("", include("parity.views.notification_urls")),
     path("status/", status, name="status"),

@@ -48,6 +48,7 @@ class RunSerializer(EvidenceSerializer):
                 "metrics",
                 "warnings",
                 "sha256",
+                "launch",
             ),
         ]
 
@@ -152,7 +153,7 @@ class TrialSerializer(serializers.ModelSerializer[Trial]):
         fields = [
             *("id", "scenario", "number", "status", "stopped", "fake_success", "tool_calls"),
             *("valid_tool_calls", "flags", "details", "steps", "steers", "input_tokens"),
-            *("output_tokens", "duration_ms", "compactions"),
+            *("output_tokens", "duration_ms", "compactions", "attempt"),
         ]
 
 

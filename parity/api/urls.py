@@ -4,7 +4,17 @@ from django.urls import URLPattern, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.views import APIView
 
-from parity.api import decisions, extensions, gate, releases, runs, suites, trends, waivers
+from parity.api import (
+    decisions,
+    extensions,
+    gate,
+    launches,
+    releases,
+    runs,
+    suites,
+    trends,
+    waivers,
+)
 
 
 def route(pattern: str, view: type[APIView], name: str) -> URLPattern:
@@ -14,6 +24,7 @@ def route(pattern: str, view: type[APIView], name: str) -> URLPattern:
 release_routes = [
     route("", releases.ReleaseView, "release"),
     route("runs/", runs.ReleaseRuns, "release-runs"),
+    route("launches/", launches.ReleaseLaunches, "launches"),
     route("suites/", suites.SuiteResultList, "suite-results"),
     route("suites/<str:suite>/", suites.SuitePush, "suite-push"),
     route("gate/", gate.GateView, "gate"),
@@ -46,6 +57,10 @@ project_routes = [
     route("suite-results/<int:result_id>/", suites.SuiteResultView, "suite-result"),
     route("suite-results/<int:result_id>/void/", decisions.Void, "void-suite"),
     route("suite-results/<int:result_id>/withdraw/", decisions.Withdraw, "withdraw-suite"),
+    route("launches/<int:launch_id>/", launches.LaunchView, "launch"),
+    route("launches/<int:launch_id>/cancel/", launches.CancelLaunch, "cancel-launch"),
+    route("launches/<int:launch_id>/retry/", launches.RetryLaunch, "retry-launch"),
+    route("trials/<int:trial_id>/", launches.TrialView, "trial"),
     route("dismissals/", waivers.DismissalList, "dismissals"),
     route("dismissals/<int:dismissal_id>/revoke/", waivers.RevokeDismissal, "revoke-dismissal"),
 ]

@@ -159,6 +159,17 @@ class Migration(migrations.Migration):
                     "content_hash",
                     models.CharField(blank=True, help_text="Of the parsed content.", max_length=64),
                 ),
+                (
+                    "first_try",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="For a retry of infra trials, the run whose scored trials it took over.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="parity.run",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["-id"],
@@ -179,6 +190,11 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField()),
                 ("seen_at", models.DateTimeField()),
                 ("reaches_broker", models.BooleanField()),
+                (
+                    "providers",
+                    models.JSONField(default=list, help_text="Those that it is configured for."),
+                ),
+                ("packs", models.JSONField(default=list, help_text="Those that it can run.")),
             ],
         ),
         migrations.CreateModel(
@@ -355,6 +371,95 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Launch",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                ("pack", models.CharField(max_length=100)),
+                (
+                    "pack_entries",
+                    models.JSONField(help_text="What the gate knows of each scenario."),
+                ),
+                (
+                    "pack_digest",
+                    models.CharField(
+                        help_text="Every worker must run the same text.", max_length=64
+                    ),
+                ),
+                ("contract", models.CharField(max_length=20)),
+                ("seed", models.PositiveIntegerField()),
+                ("token_budget", models.PositiveBigIntegerField(blank=True, null=True)),
+                ("author", models.CharField(max_length=200)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "queued"),
+                            ("running", "running"),
+                            ("finished", "finished"),
+                            ("cancelled", "cancelled"),
+                            ("void", "void"),
+                        ],
+                        db_index=True,
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "stop_cause",
+                    models.TextField(blank=True, help_text="Why it ended before its last trial."),
+                ),
+                ("tokens_spent", models.PositiveBigIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("finished_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "selfcheck",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("queued", "queued"),
+                            ("running", "running"),
+                            ("finished", "finished"),
+                            ("cancelled", "cancelled"),
+                            ("void", "void"),
+                        ],
+                        help_text="Blank if it has none.",
+                        max_length=10,
+                    ),
+                ),
+                ("selfcheck_holder", models.CharField(blank=True, max_length=32)),
+                ("selfcheck_lease_until", models.DateTimeField(blank=True, null=True)),
+                (
+                    "retry_of",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="retries",
+                        to="parity.launch",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="launches",
+                        to="parity.release",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "launches",
+                "ordering": ["-id"],
+            },
+        ),
+        migrations.CreateModel(
             name="RunFile",
             fields=[
                 (
@@ -369,6 +474,16 @@ class Migration(migrations.Migration):
                 ),
                 ("content", models.BinaryField()),
             ],
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="launch",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                to="parity.launch",
+            ),
         ),
         migrations.AddField(
             model_name="run",
@@ -617,6 +732,9 @@ class Migration(migrations.Migration):
                             ("fail", "fail"),
                             ("skip", "skip"),
                             ("infra", "infra"),
+                            ("queued", "queued"),
+                            ("running", "running"),
+                            ("abandoned", "abandoned"),
                         ],
                         max_length=10,
                     ),
@@ -633,6 +751,25 @@ class Migration(migrations.Migration):
                 ("input_tokens", models.PositiveIntegerField(blank=True, null=True)),
                 ("output_tokens", models.PositiveIntegerField(blank=True, null=True)),
                 ("duration_ms", models.PositiveIntegerField(blank=True, null=True)),
+                ("attempt", models.PositiveIntegerField(blank=True, null=True)),
+                ("holder", models.CharField(blank=True, max_length=32)),
+                ("lease_until", models.DateTimeField(blank=True, null=True)),
+                ("failure", models.JSONField(blank=True, null=True)),
+                (
+                    "turn_count",
+                    models.PositiveIntegerField(default=0, help_text="Stays if turns are pruned."),
+                ),
+                (
+                    "original",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="The scored trial that a retry took over. That one has the turns.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="copies",
+                        to="parity.trial",
+                    ),
+                ),
                 (
                     "run",
                     models.ForeignKey(
@@ -647,6 +784,34 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="trials",
                         to="parity.scenario",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                (
+                    "version",
+                    models.PositiveSmallIntegerField(
+                        default=1, help_text="Of the content's format."
+                    ),
+                ),
+                ("content", models.TextField(help_text="A TurnRecord, as JSON.")),
+                (
+                    "trial",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="turns",
+                        to="parity.trial",
                     ),
                 ),
             ],
@@ -1039,6 +1204,24 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="scenario",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="one_scenario_key"),
+        ),
+        migrations.AddIndex(
+            model_name="trial",
+            index=models.Index(fields=["run", "status"], name="trials_by_status"),
+        ),
+        migrations.AddConstraint(
+            model_name="trial",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(
+                    ("attempt__isnull", False), models.Q(("status", "abandoned"), _negated=True)
+                ),
+                fields=("run", "scenario", "number"),
+                name="one_standing_attempt",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("trial", "number"), name="one_turn_number"),
         ),
         migrations.AddConstraint(
             model_name="verdict",

@@ -4,6 +4,7 @@ from parity.models.decisions import Waiver as Waiver
 from parity.models.evidence import Source as Source
 from parity.models.extensions import Extension as Extension
 from parity.models.history import AuditEvent as AuditEvent
+from parity.models.launches import Launch as Launch
 from parity.models.projects import Invitation as Invitation
 from parity.models.projects import Membership as Membership
 from parity.models.projects import Project as Project
@@ -19,6 +20,7 @@ from parity.models.suites import SuiteFile as SuiteFile
 from parity.models.suites import SuiteResult as SuiteResult
 from parity.models.trials import Scenario as Scenario
 from parity.models.trials import Trial as Trial
+from parity.models.trials import Turn as Turn
 from parity.models.verdicts import Verdict as Verdict
 from parity.models.webhooks import Delivery as Delivery
 from parity.models.webhooks import DeliveryStatus as DeliveryStatus

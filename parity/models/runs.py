@@ -26,6 +26,15 @@ class Run(EvidenceRecord):
     file_name = models.CharField(max_length=255, blank=True)
     sha256 = models.CharField(max_length=64, blank=True)
     content_hash = models.CharField(max_length=64, blank=True, help_text="Of the parsed content.")
+    launch = models.ForeignKey("Launch", models.CASCADE, null=True, blank=True)
+    first_try = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="For a retry of infra trials, the run whose scored trials it took over.",
+    )
 
     class Meta(EvidenceRecord.Meta):
         default_related_name = "runs"
@@ -44,6 +53,7 @@ class Run(EvidenceRecord):
             contract=self.contract,
             mode=Mode(self.mode),
             content_hash=self.content_hash,
+            first_try=self.first_try_id,
         )
 
 

@@ -1,11 +1,27 @@
 """Scenarios, the trials of them that make up a run, and each trial's turns."""
 
+from enum import StrEnum
+from functools import cached_property
+
 from django.db import models
+from django.urls import reverse
 
 from parity.models.choices import choices_of
 from parity.models.projects import Project
 from parity.models.runs import Run
 from runtime.formats.summary import Status
+from runtime.scenarios import TurnRecord
+
+
+class TrialState(StrEnum):
+    """What a launched trial's status is when it has no result."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    ABANDONED = "abandoned"
+
+
+OPEN = (TrialState.QUEUED, TrialState.RUNNING)
 
 
 class Scenario(models.Model):
@@ -31,7 +47,7 @@ class Trial(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="trials")
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField(default=1)
-    status = models.CharField(max_length=10, choices=choices_of(Status))
+    status = models.CharField(max_length=10, choices=choices_of(Status, TrialState))
     stopped = models.BooleanField(default=False)
     fake_success = models.BooleanField(default=False)
     tool_calls = models.PositiveIntegerField(null=True, blank=True)
@@ -45,5 +61,58 @@ class Trial(models.Model):
     output_tokens = models.PositiveIntegerField(null=True, blank=True)
     duration_ms = models.PositiveIntegerField(null=True, blank=True)
 
+    # Only for a trial that a worker runs.
+    attempt = models.PositiveIntegerField(null=True, blank=True)
+    holder = models.CharField(max_length=32, blank=True)
+    lease_until = models.DateTimeField(null=True, blank=True)
+    failure = models.JSONField(null=True, blank=True)
+    turn_count = models.PositiveIntegerField(default=0, help_text="Stays if turns are pruned.")
+    original = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="copies",
+        help_text="The scored trial that a retry took over. That one has the turns.",
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "status"], name="trials_by_status")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["run", "scenario", "number"],
+                condition=models.Q(attempt__isnull=False) & ~models.Q(status="abandoned"),
+                name="one_standing_attempt",
+            )
+        ]
+
     def __str__(self) -> str:
         return f"Trial {self.number} of run {self.run_id}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("trial", args=[self.run.release.project.slug, self.pk])
+
+    @property
+    def tokens(self) -> int:
+        return (self.input_tokens or 0) + (self.output_tokens or 0)
+
+    @cached_property
+    def transcript(self) -> list[TurnRecord]:
+        turns = Turn.objects.filter(trial=self.original_id or self.pk).order_by("number")
+        return [TurnRecord.model_validate_json(turn.content) for turn in turns]
+
+
+class Turn(models.Model):
+    """A prompt and all that followed: events, tool calls, state, failure, tokens, time, checks."""
+
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="turns", db_index=False)
+    number = models.PositiveIntegerField()
+    version = models.PositiveSmallIntegerField(default=1, help_text="Of the content's format.")
+    # Not a JSONField: PostgreSQL's refuses a NUL in a tool's output, and reorders arguments.
+    content = models.TextField(help_text="A TurnRecord, as JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "number"], name="one_turn_number")]
+
+    def __str__(self) -> str:
+        return f"Turn {self.number} of trial {self.trial_id}"

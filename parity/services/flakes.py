@@ -6,7 +6,7 @@ from django.db.models import Count, F, Q
 from django.db.models.functions import Least
 
 from parity.gate.release.attempts import Counted
-from parity.gate.release.items import Progress, Slot
+from parity.gate.release.items import Slot, finished_once
 from parity.gate.sides import Side
 from parity.models import Run, Trial
 from parity.models.releases import Flake
@@ -22,7 +22,7 @@ def find_flakes(counted: Mapping[Slot, Counted], runs: Mapping[int, Run]) -> lis
         # A pinned baseline's flakes belong to the commit that it ran on.
         attempts = () if counted[side].pinned else counted[side].attempts
         items = (item for attempt in attempts for item in attempt.items)
-        finished = [runs[item.id] for item in items if item.progress is Progress.FINISHED]
+        finished = [runs[item.id] for item in finished_once(items)]
         found += _flakes(side, [run for run in finished if _alike(run, finished[-1])])
     return found
 

@@ -17,7 +17,7 @@ from parity.gate.sides import Side
 from parity.gate.statistical.looks import Plan
 from parity.models import Release, Run, RunFile, Verdict
 from parity.services.evidence import StoredEvidence
-from parity.services.packs import installed_packs
+from parity.services.packs import installed_pack
 from parity.services.trials import scenario_ids
 from runtime.formats.packs import BUILT_IN_PACKS, Pack
 from runtime.formats.summary import SUMMARY_FILE, Mode
@@ -27,7 +27,12 @@ RunsBySide = Mapping[Side, Sequence[Run]]
 
 
 def named_pack(release: Release) -> Pack | str:
-    return installed_packs().get(release.pack, release.pack) if release.pack else ""
+    # An edit to a team's folder must not reach a signed-off release whose runs embed the pack.
+    if not release.pack or (
+        release.sign_off_id and release.runs.filter(pack=release.pack).exists()
+    ):
+        return release.pack
+    return installed_pack(release.pack) or release.pack
 
 
 def plan_of(release: Release) -> Plan | None:

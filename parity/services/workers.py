@@ -6,13 +6,20 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from parity.models.workers import Worker
+from parity.services.packs import runnable_pack_ids
+from runtime.providers import provider_statuses
 
 HEARTBEAT_SECONDS = 5
 SILENCE = timedelta(seconds=6 * HEARTBEAT_SECONDS)
 
 
 def record_heartbeat(name: str, *, reaches_broker: bool) -> None:
-    beat = {"seen_at": Now(), "reaches_broker": reaches_broker}
+    beat = {
+        "seen_at": Now(),
+        "reaches_broker": reaches_broker,
+        "providers": [each.provider for each in provider_statuses() if each.configured],
+        "packs": runnable_pack_ids(),
+    }
     if not Worker.objects.filter(name=name).update(**beat):
         Worker.objects.filter(seen_at__lt=Now() - SILENCE).delete()
         Worker.objects.create(name=name, started_at=Now(), **beat)

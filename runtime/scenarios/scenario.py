@@ -1,5 +1,6 @@
 """A scenario and a pack of them, loaded and ready to run."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,6 +60,12 @@ class ScenarioPack:
         """Those scenarios, in the pack's order; all of them when none is named."""
         wanted = {self.scenario(each).id for each in ids}
         return tuple(each for each in self.scenarios if not wanted or each.id in wanted)
+
+    @cached_property
+    def digest(self) -> str:
+        """Differs whenever a trial could. Comments and layout in the files do not count."""
+        parts = ((s.id, s.spec.model_dump(), s.attachments) for s in self.scenarios)
+        return hashlib.sha256(repr(list(parts)).encode()).hexdigest()
 
     @cached_property
     def _by_id(self) -> dict[str, Scenario]:

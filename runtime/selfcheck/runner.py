@@ -4,6 +4,8 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import runtime
@@ -28,22 +30,44 @@ def clean_environment() -> dict[str, str]:
     }
 
 
-def run_selfcheck() -> dict[SuiteName, bytes]:
-    """Each suite's JUnit report. One that did not run to its end has a case in error."""
-    with tempfile.TemporaryDirectory(prefix="selfcheck-") as folder:
+def run_selfcheck(
+    meanwhile: Callable[[], object] = lambda: None, *, every: float = 1.0
+) -> dict[SuiteName, bytes]:
+    """Each suite's JUnit report. One that did not run to its end has a case in error.
+
+    `meanwhile` is called `every` so many seconds. If it raises, the suites are stopped.
+    """
+    with (
+        tempfile.TemporaryDirectory(prefix="selfcheck-", ignore_cleanup_errors=True) as folder,
+        subprocess.Popen(
+            python_command("runtime.selfcheck", folder),
+            env={**clean_environment(), "TMPDIR": folder},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        ) as process,
+    ):
         try:
-            process = subprocess.run(
-                python_command("runtime.selfcheck", folder),
-                env={**clean_environment(), "TMPDIR": folder},
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=MAX_SECONDS,
-            )
-            last_words = process.stderr.decode(errors="replace")[-2_000:]
-            cause = f"Selfcheck exited with status {process.returncode}.\n{last_words}"
-        except subprocess.TimeoutExpired:
-            cause = f"Selfcheck was stopped after {MAX_SECONDS} s."
+            cause = _wait_for(process, meanwhile, every)
+        finally:
+            process.kill()
         return {suite: _report(Path(folder), suite, cause) for suite in SuiteName}
+
+
+def _wait_for(
+    process: subprocess.Popen[bytes], meanwhile: Callable[[], object], every: float
+) -> str:
+    """Returns how it ended."""
+    deadline = time.monotonic() + MAX_SECONDS
+    while (left := deadline - time.monotonic()) > 0:
+        try:
+            _, errors = process.communicate(timeout=min(every, left))
+        except subprocess.TimeoutExpired:
+            meanwhile()
+        else:
+            last_words = errors.decode(errors="replace")[-2_000:]
+            return f"Selfcheck exited with status {process.returncode}.\n{last_words}"
+    return f"Selfcheck was stopped after {MAX_SECONDS} s."
 
 
 def _report(folder: Path, suite: SuiteName, cause: str) -> bytes:

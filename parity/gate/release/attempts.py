@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from parity.gate.release.items import Item, Progress, Slot
+from parity.gate.release.items import Item, Progress, Slot, finished_once
 from runtime.formats.packs import BUILT_IN_PACKS
 
 
@@ -93,7 +93,10 @@ def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool) -> Counted:
         return Counted(slot, attempts, (), gap)
     counting = list(attempts[-1].current)
     if pool:
-        alike = (each for each in attempts if each.setting == attempts[-1].setting)
-        counting = [i for each in alike for i in each.items if i.progress is Progress.FINISHED]
+        alike = [each for each in attempts if each.setting == attempts[-1].setting]
+        # An earlier run that finished later would change a look that had been taken.
+        if any(each.gap is Gap.RUNNING for each in alike):
+            return Counted(slot, attempts, (), Gap.RUNNING)
+        counting = finished_once(item for each in alike for item in each.items)
     counting.sort(key=lambda item: item.arrival)
     return Counted(slot, attempts, tuple(counting), None)

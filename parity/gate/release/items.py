@@ -1,6 +1,6 @@
 """A piece of evidence, as far as the release gate needs to know it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -53,10 +53,18 @@ class Item:
     content_hash: str = ""
     cases_run: int = 0
     cases_failed: int = 0
+    first_try: int | None = None
+    """For a retry of infra trials, the run whose scored trials it took over."""
 
 
 def slot_name(slot: Slot) -> str:
     return f"{slot} run" if isinstance(slot, Side) else f"{slot} suite"
+
+
+def finished_once(items: Iterable[Item]) -> list[Item]:
+    """The finished runs, a retry standing in for the run whose trials it holds."""
+    finished = (item for item in items if item.progress is Progress.FINISHED)
+    return list({item.first_try or item.id: item for item in finished}.values())
 
 
 def is_copied(ours: Sequence[Item], theirs: Sequence[Item], accept_mock: bool) -> bool:

@@ -1,0 +1,131 @@
+"""How far a launch has got, counted in the database."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from django.db.models import Count, Min, QuerySet, Sum
+from django.http import Http404
+
+from parity.gate.release.standing import Standing
+from parity.models import Launch, Project, Run, Scenario, Trial
+from parity.models.trials import TrialState
+from parity.services.errors import Conflict
+from parity.services.evidence import StoredEvidence, load_evidence
+from parity.services.launches.capacity import why_launch_waits
+from parity.services.launches.retrying import runs_to_retry
+from parity.services.launches.starting import outlook
+from runtime.formats.summary import Status
+
+ENDED = (Status.PASS, Status.FAIL, Status.INFRA)
+
+
+@dataclass
+class Tally:
+    """Some trials: how many are in each state, and what they cost."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first: dict[str, int] = field(default_factory=dict)
+    """By state, the id of the first trial in it."""
+    tokens: int = 0
+    duration_ms: int = 0
+
+    @property
+    def planned(self) -> int:
+        return self.counts.total() - self.counts[TrialState.ABANDONED]
+
+    @property
+    def ended(self) -> int:
+        return sum(self.counts[status] for status in ENDED)
+
+    @property
+    def segments(self) -> list[tuple[str, int]]:
+        states = (*ENDED, TrialState.RUNNING, TrialState.QUEUED)
+        return [(state, self.counts[state]) for state in states if self.counts[state]]
+
+    @property
+    def links(self) -> list[tuple[str, int, int]]:
+        """State, count and first trial, for each state that has something to read."""
+        words = {Status.PASS: "passed", Status.FAIL: "failed"}
+        states = (Status.FAIL, Status.PASS, Status.INFRA, TrialState.ABANDONED)
+        return [(words.get(s, s), self.counts[s], self.first[s]) for s in states if s in self.first]
+
+    @staticmethod
+    def total(tallies: Iterable["Tally"]) -> "Tally":
+        total = Tally()
+        for each in tallies:
+            total.counts += each.counts
+            total.tokens += each.tokens
+            total.duration_ms += each.duration_ms
+        return total
+
+
+def tally_trials(trials: QuerySet[Trial]) -> dict[tuple[int, int], Tally]:
+    """By run and scenario."""
+    sums = (Sum("input_tokens"), Sum("output_tokens"), Sum("duration_ms"))
+    rows = trials.values_list("run", "scenario", "status").annotate(Count("pk"), Min("pk"), *sums)
+    tallies: defaultdict[tuple[int, int], Tally] = defaultdict(Tally)
+    for run_id, scenario_id, status, count, first, sent, received, duration in rows.order_by():
+        tally = tallies[run_id, scenario_id]
+        tally.counts[status], tally.first[status] = count, first
+        tally.tokens += (sent or 0) + (received or 0)
+        tally.duration_ms += duration or 0
+    return dict(tallies)
+
+
+def total_of(trials: QuerySet[Trial]) -> Tally:
+    return Tally.total(tally_trials(trials).values())
+
+
+def find_launch(project: Project, launch_id: int) -> Launch:
+    launches = Launch.objects.select_related("release").filter(release__project=project)
+    if (launch := launches.filter(pk=launch_id).first()) is None:
+        raise Http404(f"{project.name} has no launch {launch_id}.")
+    launch.release.project = project
+    return launch
+
+
+class LaunchProgress:
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        self.runs = list(launch.runs.order_by("-role"))
+        self._tallies = tally_trials(Trial.objects.filter(run__in=self.runs))
+        self.total = Tally.total(self._tallies.values())
+
+    @cached_property
+    def sides(self) -> list[tuple[Run, Tally]]:
+        return [
+            (run, Tally.total(t for (run_id, _), t in self._tallies.items() if run_id == run.pk))
+            for run in self.runs
+        ]
+
+    @cached_property
+    def rows(self) -> list[tuple[Scenario, Sequence[tuple[Run, Tally]]]]:
+        """In the pack's order."""
+        scenarios = Scenario.objects.filter(pk__in={pk for _, pk in self._tallies})
+        by_key = {scenario.key: scenario for scenario in scenarios}
+        return [
+            (scenario, [(run, self._tallies[run.pk, scenario.pk]) for run in self.runs])
+            for scenario in (by_key[entry.id] for entry in self.launch.gate_pack.scenarios)
+        ]
+
+    @cached_property
+    def waiting(self) -> str | None:
+        return why_launch_waits(self.launch)
+
+    @cached_property
+    def outlook(self) -> Standing:
+        return outlook(self._stored, self.runs)
+
+    @cached_property
+    def why_no_retry(self) -> str | None:
+        try:
+            runs_to_retry(self.launch, self._stored)
+        except Conflict as refusal:
+            return refusal.message
+        return None
+
+    @cached_property
+    def _stored(self) -> StoredEvidence:
+        return load_evidence(self.launch.release)

@@ -1,0 +1,49 @@
+"""What can be run. The keys and packs that matter are the workers', not the web server's."""
+
+from collections.abc import Sequence
+
+from parity.gate.release.items import Progress
+from parity.models import Launch, Trial, Worker
+from parity.models.trials import OPEN, TrialState
+from parity.services.workers import live_workers, why_work_waits
+from runtime.providers import Provider, ProviderStatus, parse_reference, provider_status
+
+
+def known_providers(workers: Sequence[Worker]) -> list[ProviderStatus]:
+    """With no worker to ask, this server's environment stands in for that of the one to come."""
+    return [_status(provider, workers) for provider in Provider]
+
+
+def why_not_runnable(model: str, pack_id: str, workers: Sequence[Worker]) -> str | None:
+    provider, _ = parse_reference(model)
+    if missing := _status(provider, workers).missing:
+        if workers:
+            return f"No running worker has {missing} in its environment, and {model} needs it."
+        return (
+            f"{model} needs {missing}. No worker is running, and this server's environment does "
+            "not have it: set it, and start a worker."
+        )
+    if workers and not any(provider in w.providers and pack_id in w.packs for w in workers):
+        return f'No running worker that can call {model} has the pack "{pack_id}".'
+    return None
+
+
+def why_launch_waits(launch: Launch) -> str | None:
+    if not launch.in_progress:
+        return None
+    workers = list(live_workers())
+    unfinished = Trial.objects.filter(run__launch=launch, status__in=OPEN)
+    states = dict(unfinished.values_list("status", "run__model").distinct().order_by())
+    busy = TrialState.RUNNING in states if states else launch.selfcheck == Progress.RUNNING
+    if workers and busy:
+        return None
+    lacking = (why_not_runnable(model, launch.pack, workers) for model in states.values())
+    return why_work_waits() or next(filter(None, lacking), None)
+
+
+def _status(provider: Provider, workers: Sequence[Worker]) -> ProviderStatus:
+    if not workers:
+        return provider_status(provider)
+    if any(provider in worker.providers for worker in workers):
+        return ProviderStatus(provider, None)
+    return provider_status(provider, environ={})

@@ -1,0 +1,128 @@
+"""Starting a launch, watching it, cancelling it and retrying its infra trials."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseClientRefresh
+
+from parity.access import Actor, Role, project_view
+from parity.forms.launches import BudgetForm, LaunchForm
+from parity.gate.policies import Policy
+from parity.gate.release.items import Subject
+from parity.models import Launch, Project, Release
+from parity.queries.launches import LaunchProgress, find_launch
+from parity.services.errors import Refused
+from parity.services.launches.capacity import known_providers
+from parity.services.launches.finishing import cancel_launch
+from parity.services.launches.retrying import retry_infra
+from parity.services.launches.starting import WouldNotCount, start_launch
+from parity.services.workers import live_workers, why_work_waits
+from parity.views.asking import posted
+from runtime.scripted import NAMES
+
+SUGGESTED_TRIALS = 3
+RECENT = 10
+
+
+@project_view(Role.CONTRIBUTOR)
+@require_http_methods(["GET", "HEAD", "POST"])
+def launch_form(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
+    recent = list(project.releases.all()[:RECENT])
+    version = request.GET.get("release", "")
+    release = project.releases.filter(version=version).first() if version.isprintable() else None
+    initial = {"version": version, "commit": request.GET.get("commit", "")}
+    form = LaunchForm(posted(request), initial=initial | _suggestions(project, release))
+    warning = _warning(release) if not form.is_bound else ""
+    if form.is_valid():
+        version, anyway = form.cleaned_data["version"], form.cleaned_data["anyway"]
+        try:
+            started = start_launch(project, actor, version, form.order(), ask_first=not anyway)
+        except WouldNotCount as refusal:
+            warning = f"Nothing was started. {refusal.message}"
+        except Refused as refusal:
+            form.add_error(refusal.field if refusal.field in form.fields else None, refusal.message)
+        else:
+            return redirect(started.launch)
+    workers = list(live_workers())
+    context = {
+        "form": form,
+        "warning": warning,
+        "releases": recent,
+        "workers": workers,
+        "waiting": why_work_waits(),
+        "providers": known_providers(workers),
+        "models": {m for each in recent for m in (each.candidate_model, each.baseline_model) if m},
+        "scripted": NAMES,
+        "launches": Launch.objects.filter(release__project=project).select_related("release")[
+            :RECENT
+        ],
+    }
+    return render(request, "launch/form.html", context)
+
+
+def _suggestions(project: Project, release: Release | None) -> dict[str, Any]:
+    terms = release or project
+    trials = terms.trials if terms.policy == Policy.STATISTICAL else SUGGESTED_TRIALS
+    if release is None:
+        return {"trials": trials}
+    last = release.launches.first()
+    return {
+        "trials": trials,
+        "candidate_model": release.candidate_model,
+        "baseline_model": "" if release.pinned_baseline.exists() else release.baseline_model,
+        **({"contract": last.contract, "pack": "" if release.pack else last.pack} if last else {}),
+    }
+
+
+def _warning(release: Release | None) -> str:
+    if release and release.subject == Subject.EXTERNAL:
+        return (
+            f"{release.version} is about an external build. A launch tests the built-in runtime, "
+            "so it would be stored and never count. Give it a release of its own."
+        )
+    return ""
+
+
+@project_view(Role.VIEWER)
+@require_safe
+@vary_on_headers("HX-Request")
+def progress(request: HttpRequest, project: Project, actor: Actor, launch_id: int) -> HttpResponse:
+    launch = find_launch(project, launch_id)
+    is_poll = "HX-Request" in request.headers
+    if is_poll and not launch.in_progress:
+        return HttpResponseClientRefresh()
+    context = {
+        "launch": launch,
+        "release": launch.release,
+        "progress": LaunchProgress(launch),
+        "form": BudgetForm(initial={"token_budget": launch.token_budget}),
+    }
+    return render(request, "launch/live.html" if is_poll else "launch/page.html", context)
+
+
+@project_view(Role.CONTRIBUTOR)
+@require_POST
+def cancel(request: HttpRequest, project: Project, actor: Actor, launch_id: int) -> HttpResponse:
+    launch = find_launch(project, launch_id)
+    try:
+        cancel_launch(launch, actor)
+    except Refused as refusal:
+        messages.error(request, refusal.message)
+    return redirect(launch)
+
+
+@project_view(Role.CONTRIBUTOR)
+@require_POST
+def retry(request: HttpRequest, project: Project, actor: Actor, launch_id: int) -> HttpResponse:
+    launch, form = find_launch(project, launch_id), BudgetForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refused(f"The token budget: {form.errors['token_budget'][0]}")
+        launch = retry_infra(launch, actor, **form.cleaned_data).launch
+    except Refused as refusal:
+        messages.error(request, refusal.message)
+    return redirect(launch)
