@@ -5,14 +5,18 @@ from dataclasses import dataclass
 from parity.access import Actor
 from parity.gate.reasons import Result
 from parity.gate.release.commits import for_commit
+from parity.gate.release.items import Subject
 from parity.gate.sides import Side
 from parity.gate.statistical.decision import Stage
-from parity.models import Extension, Release, Verdict
+from parity.models import Extension, Release, Run, Verdict
 from parity.queries.gate import assessment_for
 from parity.services.assess import locked
 from parity.services.errors import Conflict
 from parity.services.extensions import first_look_of, record_extension
+from parity.services.launches.orders import Order
+from parity.services.launches.starting import launch_on
 from parity.services.releases import refuse_if_signed_off
+from runtime.contract import Contract
 
 
 @dataclass(frozen=True)
@@ -81,4 +85,26 @@ def add_trials(release: Release, actor: Actor, commit: str, seen: int) -> None:
 
 
 def _launch(release: Release, actor: Actor, wanted: Wanted) -> list[int]:
-    return []
+    """Runs like the newest, so that they pool with it. Returns their ids."""
+    if release.subject != Subject.RUNTIME:
+        return []
+    verdict = wanted.verdict
+    newest = {side: Run.objects.get(pk=verdict.runs[side][-1]) for side in wanted.trials}
+    like, *_ = newest.values()
+    settings = {(run.pack, run.contract) for run in newest.values()}
+    if len(settings) > 1 or like.contract not in list(Contract):
+        raise Conflict(
+            "These runs do not share one pack and one contract, so a single launch cannot add to "
+            "them. Push more runs like each side's newest."
+        )
+    models = {side: run.model for side, run in newest.items()}
+    order = Order(
+        candidate_model=models.get(Side.CANDIDATE, ""),
+        baseline_model=models.get(Side.BASELINE, ""),
+        trials_by_side=wanted.trials,
+        contract=Contract(like.contract),
+        pack=like.pack,
+        commit=verdict.commit,
+        selfcheck=False,
+    )
+    return [run.pk for run in launch_on(release, actor, order).runs]
