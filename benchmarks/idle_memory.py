@@ -25,7 +25,7 @@ def measure(moment: str, server: Server) -> bool:
     usage = [each.memory_full_info() for each in (supervisor, *supervisor.children(recursive=True))]
     pss, rss = sum(each.pss for each in usage) / 1e6, sum(each.rss for each in usage) / 1e6
     print(f"{moment:28}{len(usage):10}{pss:10.0f}{rss:10.0f}")
-    return pss < TARGET_MB
+    return rss < TARGET_MB
 
 
 def push_and_launch(api: Remote) -> None:
@@ -46,7 +46,7 @@ def main() -> int:
         with Remote(server.url, installation.token("atlas")) as api:
             push_and_launch(api)
         holds &= measure("40 pushes and a launch", server)
-    print(f"Target, under {TARGET_MB} MB of PSS: {'holds' if holds else 'MISSED'}")
+    print(f"Target, under {TARGET_MB} MB even by RSS: {'holds' if holds else 'MISSED'}")
     return 0 if holds else 1
 
 
