@@ -54,7 +54,7 @@ class PointSerializer(serializers.Serializer[Any]):
     is_mock = serializers.BooleanField(allow_null=True)
     metrics = serializers.DictField(allow_null=True, help_text="By side, as in the verdict file.")
     changes = serializers.ListField(child=serializers.CharField())
-    scenarios = OutcomeSerializer(many=True, source="outcomes.values")
+    scenarios = OutcomeSerializer(many=True)
 
 
 class TrendsSerializer(serializers.Serializer[Any]):

@@ -61,6 +61,10 @@ class Point:
     changes: Sequence[str] = ()
     """What makes this point's figures unlike those of the point before."""
 
+    @property
+    def scenarios(self) -> list[Outcome]:
+        return list(self.outcomes.values())
+
     def figure(self, side: Side, key: str) -> float | None:
         """None where nothing was scored: a rate of 0 there would read as a collapse."""
         if self.metrics is None or not self.metrics[side]["scoredTrials"]:

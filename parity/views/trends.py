@@ -40,7 +40,7 @@ def table(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
         (
             point,
             [_pair(point, key) for key in METRIC_KEYS],
-            [each.title for each in point.outcomes.values() if each.status != Status.PASS],
+            [each.title for each in point.scenarios if each.status != Status.PASS],
         )
         for point in reversed(context["points"])
     ]
