@@ -114,7 +114,7 @@ def _ending(turn: TurnResult, stalled: bool) -> str:
         return f"it ended in a stall: {quote(turn.reply)}"
     if turn.state is State.BLOCKED and turn.reply:
         return f"{ended}: {quote(turn.reply)}"
-    return ended
+    return f"{ended}: {turn.reason.meaning[0].lower()}{turn.reason.meaning[1:-1]}"
 
 
 def scored_result(turns: Sequence[TurnResult], last: TurnScore, seconds: float) -> TrialResult:
