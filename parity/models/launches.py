@@ -57,6 +57,12 @@ class Launch(models.Model):
     def in_progress(self) -> bool:
         return self.status in IN_PROGRESS
 
+    @property
+    def duration_ms(self) -> int | None:
+        if self.started_at and self.finished_at:
+            return round((self.finished_at - self.started_at).total_seconds() * 1000)
+        return None
+
     @cached_property
     def gate_pack(self) -> Pack:
         return Pack.model_validate({"id": self.pack, "scenarios": self.pack_entries})

@@ -9,7 +9,8 @@ from django.db.models import Count, Min, QuerySet, Sum
 from django.http import Http404
 
 from parity.gate.release.standing import Standing
-from parity.models import Launch, Project, Run, Scenario, Trial
+from parity.models import Launch, Project, Release, Run, Scenario, Trial
+from parity.models.launches import IN_PROGRESS
 from parity.models.trials import TrialState
 from parity.services.errors import Conflict
 from parity.services.evidence import StoredEvidence, load_evidence
@@ -17,8 +18,6 @@ from parity.services.launches.capacity import why_launch_waits
 from parity.services.launches.retrying import runs_to_retry
 from parity.services.launches.starting import outlook
 from runtime.formats.summary import Status
-
-ENDED = (Status.PASS, Status.FAIL, Status.INFRA)
 
 
 @dataclass
@@ -36,19 +35,27 @@ class Tally:
         return self.counts.total() - self.counts[TrialState.ABANDONED]
 
     @property
+    def passed(self) -> int:
+        return self.counts[Status.PASS]
+
+    @property
+    def scored(self) -> int:
+        return self.passed + self.counts[Status.FAIL]
+
+    @property
     def ended(self) -> int:
-        return sum(self.counts[status] for status in ENDED)
+        return self.scored + self.counts[Status.INFRA]
 
     @property
     def segments(self) -> list[tuple[str, int]]:
-        states = (*ENDED, TrialState.RUNNING, TrialState.QUEUED)
+        states = (Status.PASS, Status.FAIL, Status.INFRA, TrialState.RUNNING, TrialState.QUEUED)
         return [(state, self.counts[state]) for state in states if self.counts[state]]
 
     @property
     def links(self) -> list[tuple[str, int, int]]:
         """State, count and first trial, for each state that has something to read."""
         words = {Status.PASS: "passed", Status.FAIL: "failed"}
-        states = (Status.FAIL, Status.PASS, Status.INFRA, TrialState.ABANDONED)
+        states = (Status.PASS, Status.FAIL, Status.INFRA, TrialState.ABANDONED)
         return [(words.get(s, s), self.counts[s], self.first[s]) for s in states if s in self.first]
 
     @staticmethod
@@ -129,3 +136,8 @@ class LaunchProgress:
     @cached_property
     def _stored(self) -> StoredEvidence:
         return load_evidence(self.launch.release)
+
+
+def launch_in_progress(release: Release) -> LaunchProgress | None:
+    newest = release.launches.filter(status__in=IN_PROGRESS).first()
+    return LaunchProgress(newest) if newest else None

@@ -1,5 +1,6 @@
 """A trial beside the same trial of the other side, row by row."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -22,20 +23,21 @@ class Step:
     event: Event | None
 
     @property
-    def outline(self) -> object:
-        """What is compared. Wording is not, because two models never agree on it."""
-        if isinstance(self.event, CallRecord):
-            call = self.event
-            path = None if isinstance(call.arguments, str) else call.arguments.get("path")
-            return call.name, path, call.valid, call.outcome
-        return self.event and self.event.type
+    def arguments(self) -> list[tuple[str, str]]:
+        """A call's arguments by name, as text."""
+        given = self.event.arguments if isinstance(self.event, CallRecord) else {}
+        named = {"as sent": given} if isinstance(given, str) else given
+        return [
+            (name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+            for name, value in named.items()
+        ]
 
 
 @dataclass(frozen=True)
 class Row:
-    """`cells` has one entry for each trial shown; it is None where that trial has nothing."""
+    """A cell for each side shown, which is None where that side has nothing."""
 
-    cells: tuple[Step | None, ...] | tuple[TurnRecord | None, ...]
+    cells: Sequence[tuple[str, Step | TurnRecord | None]]
     is_first_difference: bool
 
 
@@ -44,8 +46,8 @@ class TurnRows:
     number: int
     opening: TurnRecord
     """Both sides were sent the same prompt and picture."""
-    steps: list[Row]
-    ending: Row
+    rows: list[Row]
+    """The steps, and last how the turn ended."""
 
 
 def find_trial(project: Project, trial_id: int) -> Trial:
@@ -75,24 +77,22 @@ def counterpart(trial: Trial) -> Trial | None:
     return found.filter(run__launch=launch).first() or found.first()
 
 
-def side_by_side(transcripts: Sequence[Sequence[TurnRecord]]) -> list[TurnRows]:
-    """The first row on which the sides part is marked, if both have a transcript."""
-    looking = len(transcripts) > 1 and all(transcripts)
+def side_by_side(trials: Sequence[Trial]) -> list[TurnRows]:
+    """Those that have a transcript. If two have, the first row on which they part is marked."""
+    transcripts = {trial.run.role: trial.transcript for trial in trials if trial.transcript}
+    has_parted = False
 
-    def is_first(outlines: Sequence[object]) -> bool:
-        nonlocal looking
-        found = looking and outlines[0] != outlines[1]
-        looking = looking and not found
-        return found
+    def row(cells: Sequence[Step | TurnRecord | None]) -> Row:
+        nonlocal has_parted
+        is_first = not has_parted and _outline(cells[0]) != _outline(cells[-1])
+        has_parted |= is_first
+        return Row(list(zip(transcripts, cells, strict=True)), is_first)
 
     turns = []
-    for number, records in enumerate(zip_longest(*transcripts), 1):
-        steps = [
-            Row(cells, is_first([cell and cell.outline for cell in cells]))
-            for cells in zip_longest(*(_steps(record) if record else () for record in records))
-        ]
-        ending = Row(records, is_first([record and _ending(record) for record in records]))
-        turns.append(TurnRows(number, next(filter(None, records)), steps, ending))
+    for number, records in enumerate(zip_longest(*transcripts.values()), 1):
+        steps = zip_longest(*(_steps(record) if record else () for record in records))
+        rows = [row(cells) for cells in (*steps, records)]
+        turns.append(TurnRows(number, next(filter(None, records)), rows))
     return turns
 
 
@@ -107,5 +107,13 @@ def _steps(record: TurnRecord) -> list[Step]:
     return [*steps, Step(tuple(words), None)] if words else steps
 
 
-def _ending(record: TurnRecord) -> object:
-    return record.result.reason, [check.passed for check in record.checks]
+def _outline(cell: Step | TurnRecord | None) -> object:
+    """What is compared. Wording is not, because two models never agree on it."""
+    match cell:
+        case TurnRecord(result=result, checks=checks):
+            return result.reason, [check.passed for check in checks]
+        case Step(event=CallRecord() as call):
+            return call.name, dict(cell.arguments).get("path"), call.valid, call.outcome
+        case Step(event=event):
+            return event.type if event else "words"
+    return None

@@ -37,7 +37,7 @@ def why_work_waits() -> str | None:
     """Why queued work cannot start, or None if it can. One query, and no call to the broker."""
     reach = set(live_workers().values_list("reaches_broker", flat=True))
     if not reach:
-        return "No worker is running. This starts as soon as one does: `openclaw-parity worker`."
+        return "No worker is running. Launches wait until one starts: run openclaw-parity worker."
     if True not in reach:
         return "The workers cannot reach the broker (Redis). This starts as soon as it is back."
     return None

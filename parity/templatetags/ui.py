@@ -57,6 +57,15 @@ def when(moment: datetime | None) -> str:
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, text)
 
 
+@register.filter
+def duration(milliseconds: int) -> str:
+    seconds = milliseconds / 1000
+    if seconds < 60:
+        return f"{milliseconds} ms" if seconds < 1 else f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, label: str, url: str, *under: str) -> str:
     """Marked as current on its own page, and on those under it whose paths go on with `under`."""

@@ -12,6 +12,7 @@ from parity.access import Actor, Role, project_view
 from parity.gate.sides import Side
 from parity.models import Project, Run, Trial
 from parity.queries.files import summary_file
+from parity.queries.launches import total_of
 from parity.queries.lookups import find_run, find_suite_result
 from parity.queries.metric_tiles import metric_tiles
 from parity.services.evidence import load_evidence
@@ -38,6 +39,7 @@ def run_page(request: HttpRequest, project: Project, actor: Actor, run_id: int) 
         "release": run.release,
         "standing": load_evidence(run.release).standing(run),
         "tiles": metric_tiles({run.role: run.metrics}) if run.metrics else [],
+        "cost": total_of(run.trials.all()),
         "page": Paginator(trials, TRIALS_A_PAGE).get_page(request.GET.get("page")),
     }
     return render(request, "evidence/run.html", context)
@@ -89,6 +91,7 @@ def scenario_page(
         "row": row,
         "columns": [
             {**about, "cell": cell, "trials": trials[side], "runs": view.runs[side]}
+            | {"cost": total_of(scenario.trials.filter(run__in=view.runs[side]))}
             for side, about, cell in zip(Side, view.sides, cells, strict=True)
         ],
         "first_difference": _first_different_step(*trials.values()),

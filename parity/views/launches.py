@@ -22,6 +22,7 @@ from parity.services.launches.retrying import retry_infra
 from parity.services.launches.starting import WouldNotCount, start_launch
 from parity.services.workers import live_workers, why_work_waits
 from parity.views.asking import posted
+from runtime.providers import Provider
 from runtime.scripted import NAMES
 
 SUGGESTED_TRIALS = 3
@@ -48,6 +49,8 @@ def launch_form(request: HttpRequest, project: Project, actor: Actor) -> HttpRes
         else:
             return redirect(started.launch)
     workers = list(live_workers())
+    used = {model for each in recent for model in (each.candidate_model, each.baseline_model)}
+    launches = Launch.objects.filter(release__project=project).select_related("release")
     context = {
         "form": form,
         "warning": warning,
@@ -55,11 +58,9 @@ def launch_form(request: HttpRequest, project: Project, actor: Actor) -> HttpRes
         "workers": workers,
         "waiting": why_work_waits(),
         "providers": known_providers(workers),
-        "models": {m for each in recent for m in (each.candidate_model, each.baseline_model) if m},
+        "models": sorted(m for m in used if m and not m.startswith(f"{Provider.SCRIPTED}/")),
         "scripted": NAMES,
-        "launches": Launch.objects.filter(release__project=project).select_related("release")[
-            :RECENT
-        ],
+        "launches": launches[:RECENT],
     }
     return render(request, "launch/form.html", context)
 

@@ -17,18 +17,17 @@ def trial_page(request: HttpRequest, project: Project, actor: Actor, trial_id: i
     trial = find_trial(project, trial_id)
     shown = [each for each in (trial, counterpart(trial)) if each]
     shown.sort(key=lambda each: each.run.role == Side.BASELINE)
-    turns = side_by_side([each.transcript for each in shown])
+    turns = side_by_side(shown)
     siblings = trial.run.trials.filter(scenario=trial.scenario).order_by("number", "pk")
-    later = siblings.filter(number__gt=trial.number)
     context = {
         "trial": trial,
         "release": trial.run.release,
         "shown": shown,
         "turns": turns,
-        "differs": any(r.is_first_difference for t in turns for r in (*t.steps, t.ending)),
+        "differs": any(row.is_first_difference for turn in turns for row in turn.rows),
         "attempts": siblings.filter(number=trial.number).exclude(pk=trial.pk),
         "previous": siblings.filter(number__lt=trial.number).last(),
         "next": siblings.filter(number=trial.number + 1).last(),
-        "next_failure": later.filter(status=Status.FAIL).first(),
+        "next_failure": siblings.filter(number__gt=trial.number, status=Status.FAIL).first(),
     }
     return render(request, "trial/page.html", context)

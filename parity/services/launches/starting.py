@@ -147,6 +147,8 @@ def outlook(stored: StoredEvidence, runs: Sequence[Run]) -> Standing:
     then = Evidence([*items.values(), *suites], stored.evidence.choices)
     standings = [standing_of(items[run.pk], then, stored.release.accept_mock) for run in runs]
     if doubt := next((each for each in standings if not each.counts), None):
-        return doubt
+        # The gate's advice for this case, to send the file again, is for uploads.
+        is_old = doubt.word == "superseded"
+        return replace(doubt, explanation="A later run has taken its place.") if is_old else doubt
     verb = "will count" if runs[0].status in IN_PROGRESS else "counts"
     return Standing(True, "counts", f"It {verb}{for_commit(runs[0].commit)}.")

@@ -16,6 +16,7 @@ from parity.services.launches.leases import Job, Leases, Reply, Report, lock_lau
 from parity.services.launches.pool import TrialPool
 from parity.services.packs import runnable_pack, runnable_pack_ids
 from runtime.contract import Contract
+from runtime.failures import redact
 from runtime.formats.errors import InputError
 from runtime.providers import open_model, parse_reference, provider_status
 from runtime.scenarios import TrialRecord
@@ -45,10 +46,12 @@ def work_on(launch_id: int) -> None:
         return
     try:
         pool = _prepare(launch, runs)
-    except InputError as error:
+    except Exception as error:
+        # Every later wake would meet the same fault, and the launch would wait without a word.
+        logger.warning("Launch %s cannot start", launch_id, exc_info=True)
         with transaction.atomic():
             if current := lock_launch(launch_id):
-                stop_early(current, str(error))
+                stop_early(current, redact(str(error) or repr(error)))
     else:
         leases = Leases(launch_id, [run.pk for run in runs])
         with pool.opened():

@@ -10,6 +10,9 @@ from parity.models import Role
 from parity.services.arrivals import Provenance
 from parity.services.dismissals import dismiss
 from parity.services.ingest import add_runs, read_upload
+from parity.services.launches.orders import Order
+from parity.services.launches.starting import start_launch
+from parity.services.launches.working import work_on
 from parity.services.members import invite
 from parity.services.projects import OPERATOR, change_settings
 from parity.services.suites import add_suite_result, read_reports
@@ -31,6 +34,7 @@ def furnish(project):
     queue_test(webhook)
     return {
         "project": slug,
+        **finished_launch(project),
         **blocked_release(project),
         "webhook_id": webhook.pk,
         "token_id": project.tokens.latest("pk").pk,
@@ -74,3 +78,10 @@ def blocked_release(project):
         "dismissal_id": dismiss(project, OPERATOR, wording_key, text).pk,
         "waiver_id": waive_goal(release, OPERATOR, "no-plan-stall", grant).pk,
     }
+
+
+def finished_launch(project):
+    order = Order("scripted/staller", "scripted/diligent", trials=1, selfcheck=False)
+    started = start_launch(project, OPERATOR, f"{project.slug}-launched", order)
+    work_on(started.launch.pk)
+    return {"launch_id": started.launch.pk, "trial_id": started.runs[0].trials.latest("pk").pk}
