@@ -4,11 +4,17 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from parity.demo.pen import Pen
+from parity.demo.pen import LEAD, Pen
 from parity.demo.story import STORY
 from parity.models import Project
+from parity.services.launches.orders import Order
+from parity.services.launches.starting import start_launch
 from parity.services.projects import create_project
+from parity.services.releases import put_release
 from runtime.formats.errors import InputError
+
+LAUNCHED = ("diligent", "staller")
+TRIALS = 3
 
 
 @transaction.atomic
@@ -18,6 +24,16 @@ def load_demo() -> None:
             pen = Pen(project, chapter.version, chapter.model, chapter.pack)
             chapter.write(pen)
             pen.age(timedelta(days=chapter.days_ago))
+    if project := _new_demo_project("demo-runs", "Demo runs"):
+        for name in LAUNCHED:
+            _launch(project, name)
+
+
+def _launch(project: Project, name: str) -> None:
+    """The worker carries it out, as it would any other."""
+    version, why = f"try-{name}", "Scripted models need no API key."
+    put_release(project, LEAD, version, {"accept_mock": True, "trials": TRIALS}, why)
+    start_launch(project, LEAD, version, Order(f"scripted/{name}", "scripted/diligent"))
 
 
 def _new_demo_project(slug: str, name: str) -> Project | None:

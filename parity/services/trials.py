@@ -1,6 +1,6 @@
 """Storing a summary's results as scenarios and trials."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from parity.gate.scores import identify
@@ -31,11 +31,16 @@ def scenario_ids(project: Project, scenarios: Sequence[PackScenario]) -> dict[st
 def store_trials(run: Run, summary: Summary, pack: Pack) -> None:
     scenarios = [identify(result.name, pack) for result in summary.scenarios]
     ids = scenario_ids(run.release.project, [*pack.scenarios, *scenarios])
-    rows = (
+    add_trials(
         trial
         for scenario, result in zip(scenarios, summary.scenarios, strict=True)
         for trial in _trials(run, ids[scenario.id], result)
     )
+
+
+def add_trials(trials: Iterable[Trial]) -> None:
+    """In batches, so that 100,000 of them are never in memory at once."""
+    rows = iter(trials)
     while batch := list(islice(rows, BATCH)):
         Trial.objects.bulk_create(batch)
 

@@ -4,6 +4,8 @@ from parity.demo import load_demo
 from parity.models import Project, Release, Run, Waiver
 from parity.services.projects import ensure_project
 from runtime.formats.errors import InputError
+from tests.support.processes import wait_until
+from tests.support.remote import Remote
 
 
 def test_the_demo_shows_every_state_and_loads_once(db):
@@ -20,6 +22,21 @@ def test_the_demo_shows_every_state_and_loads_once(db):
     runs = Run.objects.count()
     load_demo()
     assert Run.objects.count() == runs
+
+
+def test_the_demos_launches_end_blocked_for_staller_and_ready_for_diligent(install):
+    installation = install()
+    server = installation.serve("--demo")
+    with Remote(server.url, installation.token("demo-runs", "read"), "demo-runs") as api:
+        wait_until(
+            lambda: {run["status"] for run in api.fetch("runs/").json()["results"]} == {"finished"},
+            seconds=300,
+        )
+        releases = api.fetch("releases/").json()["results"]
+        runs = api.fetch("runs/").json()["results"]
+    statuses = {each["version"]: each["status"] for each in releases}
+    assert statuses == {"try-staller": "blocked", "try-diligent": "ready"}
+    assert {run["mode"] for run in runs} == {"mock"}
 
 
 def test_the_demo_never_writes_into_a_real_project(db):
