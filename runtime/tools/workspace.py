@@ -20,7 +20,7 @@ def locate(path: str, context: ToolContext) -> Path:
         given = given.relative_to(MOUNT_POINT)
     target = Path(os.path.realpath(context.workspace / given))
     if not target.is_relative_to(context.workspace):
-        raise ToolDenied(f"{path} is outside the workspace.")
+        raise ToolDenied(f"{path} is outside the workspace. Give a path relative to it.")
     if target == context.protected:
         raise ToolDenied(f"{path} is this conversation's session file.")
     return target
