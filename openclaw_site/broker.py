@@ -17,12 +17,12 @@ class Channel(filesystem.Channel):
     # Fan-out keeps a routing table in a file that is rewritten in place. Nothing here needs it.
     supports_fanout = False
 
-    def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         """Write under another name first, so that no worker reads half a message."""
         folder = Path(self.data_folder_out)
         folder.mkdir(mode=0o700, exist_ok=True)
         draft = folder / f"{time.time_ns()}_{uuid.uuid4().hex}.draft"
-        draft.write_text(dumps(message), encoding="utf-8")
+        draft.write_text(dumps(payload), encoding="utf-8")
         draft.rename(draft.with_suffix(f".{queue}.msg"))
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
