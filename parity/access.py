@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import AnonymousUser, User
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
@@ -14,7 +15,15 @@ from django.http.response import HttpResponseBase
 
 from parity.models.projects import Membership, Project, Role, Token
 
-__all__ = ["Actor", "Role", "find_access", "project_context", "project_view", "visible_projects"]
+__all__ = [
+    "Actor",
+    "Role",
+    "find_access",
+    "project_context",
+    "project_creator",
+    "project_view",
+    "visible_projects",
+]
 
 View = Callable[..., HttpResponseBase]
 
@@ -94,6 +103,20 @@ def project_view(role: Role) -> Callable[[View], View]:
         return guarded
 
     return guard
+
+
+def project_creator(view: View) -> View:
+    """Guard a page that creates a project. Its lead can spend the installation's model keys."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        if not request.user.has_perm("parity.add_project"):
+            raise PermissionDenied(
+                "Only an administrator, or someone they allow, creates projects."
+            )
+        return view(request)
+
+    return login_required(guarded)
 
 
 def project_context(request: HttpRequest) -> dict[str, Any]:

@@ -36,6 +36,7 @@ def home(request: HttpRequest) -> HttpResponse:
     releases = Release.objects.with_verdicts().select_related("project").in_bulk(ids)
     context = {
         "projects": [(each, releases.get(each.newest)) for each in projects],
+        "only_demos": all(each.is_demo for each in projects),
         "nightlies": [(each, releases[each.last_night]) for each in projects if each.last_night],
     }
     return render(request, "home.html", context)

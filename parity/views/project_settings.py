@@ -5,13 +5,12 @@ from copy import copy
 from typing import cast
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from parity.access import Actor, Role, project_view
+from parity.access import Actor, Role, project_creator, project_view
 from parity.forms.accounts import NewProjectForm, SettingsForm
 from parity.models import Project
 from parity.services.errors import Refused
@@ -20,7 +19,7 @@ from parity.services.projects import change_settings, create_project
 EVENTS_A_PAGE = 30
 
 
-@login_required
+@project_creator
 @require_http_methods(["GET", "HEAD", "POST"])
 def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(request.POST if request.method == "POST" else None)

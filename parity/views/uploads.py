@@ -3,7 +3,6 @@
 from typing import Any, cast
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 from django.views.decorators.http import require_http_methods
 
-from parity.access import Actor, Role, project_view
+from parity.access import Actor, Role, project_creator, project_view
 from parity.forms.uploads import FirstUploadForm, UploadForm
 from parity.gate.release.items import slot_name
 from parity.gate.words import listing
@@ -42,7 +41,7 @@ def upload(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse
     return render(request, "upload.html", {"form": form, "commits": commits})
 
 
-@login_required
+@project_creator
 @require_http_methods(["GET", "HEAD", "POST"])
 def first_upload(request: HttpRequest) -> HttpResponse:
     """An upload that creates its project, so that an empty installation needs no set-up."""

@@ -1,7 +1,7 @@
 """A project with one person in each role and a token of each scope, and an outsider's project."""
 
 import pytest
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.test import Client
 from rest_framework.test import APIClient
 
@@ -13,6 +13,11 @@ from parity.services.tokens import create_token
 
 def make_user(name, **fields):
     return User.objects.create_user(name, **fields)
+
+
+def allowed_to_create_projects(user):
+    user.user_permissions.add(Permission.objects.get(codename="add_project"))
+    return user
 
 
 def make_member(project, name, role):

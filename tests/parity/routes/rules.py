@@ -39,10 +39,10 @@ RULES = {
     "unknown-api-route": Rule(),
     # Outside any project
     "change-password": Rule(GET=Who.USER, POST=Who.USER),
-    "new-project": Rule(GET=Who.USER, POST=Who.USER),
+    "new-project": Rule(GET=Who.ADMINISTRATOR, POST=Who.ADMINISTRATOR),
     "status": Rule(GET=Who.USER),
     "home": Rule(GET=Who.USER),
-    "first-upload": Rule(GET=Who.USER, POST=Who.USER),
+    "first-upload": Rule(GET=Who.ADMINISTRATOR, POST=Who.ADMINISTRATOR),
     "api-schema": Rule(GET=Who.USER_OR_TOKEN),
     "api-docs": Rule(GET=Who.USER_OR_TOKEN),
     "api-projects": Rule(GET=Who.USER_OR_TOKEN),

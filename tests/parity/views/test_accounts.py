@@ -18,7 +18,7 @@ def sign_in(client, password=PASSWORD, url=SIGN_IN, **extra):
 
 
 def test_signing_in_returns_to_the_page_asked_for(client, user):
-    assert sign_in(client, url=client.get("/new-project/").url).url == "/new-project/"
+    assert sign_in(client, url=client.get("/accounts/password/").url).url == "/accounts/password/"
 
 
 def test_signing_in_never_leaves_the_site(client, user):
@@ -51,8 +51,8 @@ def test_changing_a_password_ends_the_other_sessions(user):
     here, elsewhere, new = signed_in(user), signed_in(user), "another long passphrase"
     form = {"old_password": PASSWORD, "new_password1": new, "new_password2": new}
     assert here.post("/accounts/password/", form).status_code == 302
-    assert here.get("/new-project/").status_code == 200
-    assert elsewhere.get("/new-project/").status_code == 302
+    assert here.get("/accounts/password/").status_code == 200
+    assert elsewhere.get("/accounts/password/").status_code == 302
     assert sign_in(Client(), new).status_code == 302
 
 

@@ -5,13 +5,14 @@ import pytest
 from parity.access import visible_projects
 from parity.models import AuditEvent, Project, Role
 from parity.services.history import record_on
-from tests.support.people import bearing, make_user, signed_in
+from tests.support.people import allowed_to_create_projects, bearing, make_user, signed_in
 
 SETTINGS = "/projects/atlas/settings/"
 FORM = {"name": "Atlas", "pack": "", "policy": "no-regression", "margin": "0.1", "trials": "30"}
 
 
 def test_whoever_creates_a_project_leads_it(viewer_client, viewer):
+    allowed_to_create_projects(viewer)
     assert viewer_client.post("/new-project/", {"name": "Café Bot"}).url == "/projects/cafe-bot/"
     assert viewer.memberships.get(project__name="Café Bot").role == Role.LEAD
 
@@ -24,7 +25,8 @@ def test_whoever_creates_a_project_leads_it(viewer_client, viewer):
         ({"name": "Other", "slug": "a/b"}, "Enter a valid"),
     ],
 )
-def test_a_slug_that_will_not_do_is_explained_and_the_name_kept(viewer_client, form, cause):
+def test_a_slug_that_will_not_do_is_explained_and_the_name_kept(viewer_client, viewer, form, cause):
+    allowed_to_create_projects(viewer)
     page = viewer_client.post("/new-project/", form).text
     assert cause in page
     assert f'value="{form["name"]}"' in page

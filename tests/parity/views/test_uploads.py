@@ -3,11 +3,15 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from parity.models import Project, Release, Run
-from tests.support.people import make_user, signed_in
+from tests.support.people import allowed_to_create_projects, make_user, signed_in
 from tests.support.releases import COMMIT, SUITES, junit
 from tests.support.summaries import as_bytes, baseline_summary, summary
 
 URL = "/projects/atlas/upload/"
+
+
+def newcomer():
+    return signed_in(allowed_to_create_projects(make_user("newcomer")))
 
 
 def files(**documents):
@@ -25,7 +29,7 @@ def test_one_form_can_carry_everything_that_a_release_needs(contributor_client):
 
 
 def test_the_first_upload_creates_its_project(db):
-    client = signed_in(make_user("newcomer"))
+    client = newcomer()
     page = client.post(
         "/upload/", {"project": "Open Claw", "version": "1", **files(candidate=summary())}
     )
@@ -35,7 +39,7 @@ def test_the_first_upload_creates_its_project(db):
 
 def test_a_refused_first_upload_leaves_no_project(db):
     sent = {"project": "Open Claw", "version": "1", **files(candidate=b"{")}
-    assert signed_in(make_user("newcomer")).post("/upload/", sent).status_code == 200
+    assert newcomer().post("/upload/", sent).status_code == 200
     assert not Project.objects.exists()
 
 
