@@ -1,15 +1,17 @@
-"""`suite` beside Inspect AI, on the same episodes and server: python benchmarks/suite_speed.py"""
+"""`suite` and a launch beside Inspect AI, on the same episodes: python benchmarks/suite_speed.py"""
 
 import argparse
 import sys
 import tempfile
 
 from episodes import CALLS_AN_EPISODE, EPISODES, IN_FLIGHT, PACK
+from episodes.launched import run_launch
 from episodes.measure import Measurement, measure
 from episodes.peer import INSPECT_VERSION, add_inspect_option, inspect_python, run_inspect
 from episodes.server import Server, Traffic, model_server
 
 MIN_RATIO = 5
+MIN_LAUNCH_RATIO = 2
 LATENCY = 0.2
 MIN_SHARE_OF_IDEAL = 0.8
 REPEATS = 3
@@ -42,12 +44,19 @@ def main() -> int:
         run_inspect(python, server, 1)
         runs = sorted((run_suite(server, EPISODES)[0] for _ in range(REPEATS)), key=_seconds)
         ours, theirs = runs[REPEATS // 2], run_inspect(python, server, EPISODES)
+        launched = run_launch(server, EPISODES, selfcheck=True)[0]
+        trials_only = run_launch(server, EPISODES, selfcheck=False)[0]
     with model_server(LATENCY) as server:
         rate = EPISODES / run_suite(server, EPISODES)[1].seconds
 
     print(f"{EPISODES:,} episodes of {CALLS_AN_EPISODE} calls, {IN_FLIGHT} in flight\n")
     print(f"{'Whole process':<24}{'Seconds':>9}{'CPU s':>8}{'Episodes/s':>12}{'Peak MiB':>10}")
-    rows = {f"suite (median of {REPEATS})": ours, f"Inspect AI {INSPECT_VERSION}": theirs}
+    rows = {
+        f"suite (median of {REPEATS})": ours,
+        "launch, through Celery": launched,
+        "  without its selfcheck": trials_only,
+        f"Inspect AI {INSPECT_VERSION}": theirs,
+    }
     for name, row in rows.items():
         figures = f"{row.seconds:9.2f}{row.cpu_seconds:8.2f}{EPISODES / row.seconds:12.1f}"
         print(f"{name:<24}{figures}{row.peak_mib:10.0f}")
@@ -61,6 +70,10 @@ def main() -> int:
         f"at {LATENCY * 1000:.0f} ms a call, {rate:.0f} episodes/s once started: "
         f"{rate / ideal:.0%} of the ideal {ideal:.0f} (at least {MIN_SHARE_OF_IDEAL:.0%})": (
             rate / ideal >= MIN_SHARE_OF_IDEAL
+        ),
+        f"a launch, with every turn stored: {theirs.seconds / launched.seconds:.1f} times "
+        f"Inspect's rate (at least {MIN_LAUNCH_RATIO})": (
+            theirs.seconds / launched.seconds >= MIN_LAUNCH_RATIO
         ),
     }
     print()

@@ -2,6 +2,7 @@ pytest_plugins = [
     "tests.support.installation",
     "tests.support.browser",
     "tests.support.checkouts",
+    "tests.support.launches",
     "tests.support.models",
     "tests.support.people",
     "tests.support.releases",

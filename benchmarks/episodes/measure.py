@@ -1,16 +1,18 @@
 """Times a whole process, from its start to its exit."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 # ru_maxrss is in bytes on macOS, and in KiB elsewhere.
 _RSS_A_MIB = 2**20 if sys.platform == "darwin" else 2**10
+_PATIENCE_SECONDS = 150
 # Both sides keep their compiled modules, as an ordinary installation does.
 _ALWAYS = {
     "PYTHONDONTWRITEBYTECODE": "",
@@ -26,12 +28,23 @@ class Measurement:
     peak_mib: float
 
 
-def measure(command: Sequence[str | Path], settings: Mapping[str, str]) -> Measurement:
-    """Ends the benchmark, showing the program's output, unless it succeeds."""
+def measure(
+    command: Sequence[str | Path],
+    settings: Mapping[str, str],
+    stop_when: Callable[[], bool] | None = None,
+) -> Measurement:
+    """Ends the benchmark, showing the program's output, unless it succeeds.
+
+    `stop_when` is for a program that runs until it is asked to stop.
+    """
     environment = {**os.environ, **_ALWAYS, **settings}
     with tempfile.TemporaryFile() as output:
         started = time.monotonic()
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+        if stop_when:
+            while not stop_when() and time.monotonic() - started < _PATIENCE_SECONDS:
+                time.sleep(0.02)
+            os.kill(process.pid, signal.SIGTERM)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
         process.returncode = os.waitstatus_to_exitcode(status)

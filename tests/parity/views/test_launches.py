@@ -1,0 +1,128 @@
+import re
+from html import unescape
+
+import pytest
+
+from parity.models import Launch, Trial, Turn
+from parity.services.workers import record_heartbeat
+from runtime.formats.packs import APPROVAL, COMPACTION
+from runtime.selfcheck.servers import Reply, Say, replies
+from tests.support.launches import LIVE, SCRIPTED
+
+FORM = "/projects/atlas/launch/"
+FILLED = {"version": "1.0", "trials": 1, "contract": "strict-agentic"}
+
+
+def words(response):
+    assert response.status_code == 200
+    return " ".join(unescape(re.sub("<[^>]+>", " ", response.text)).split())
+
+
+def trial_of(launch, scenario):
+    return Trial.objects.get(run=launch["runs"][0], scenario__key=scenario.id, number=1)
+
+
+def test_the_form_shows_the_workers_and_their_providers(contributor_client, monkeypatch):
+    assert "No worker is running" in words(contributor_client.get(FORM))
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "only-the-worker-has-this")
+    record_heartbeat("far-away:7", reaches_broker=True)
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    text = words(contributor_client.get(FORM))
+    for expected in ("far-away:7", "anthropic/ Configured", "openai/ Not configured"):
+        assert expected in text
+    assert "scripted/ mock diligent" in text
+
+
+def test_a_refusal_stands_beside_its_field(contributor_client):
+    response = contributor_client.post(FORM, FILLED | SCRIPTED | {"baseline_model": "openai/x"})
+    assert "OPENAI_API_KEY" in response.context["form"].errors["baseline_model"][0]
+
+
+def test_the_form_asks_before_a_launch_that_would_not_count(release, contributor_client, reader):
+    release.suite("lifecycle")
+    assert "never count" in words(contributor_client.get(FORM, {"release": "1.0"}))
+    assert "Nothing was started" in words(contributor_client.post(FORM, FILLED | LIVE))
+    assert not Launch.objects.exists()
+    response = contributor_client.post(FORM, FILLED | LIVE | {"anyway": "on"})
+    assert response.url == Launch.objects.get().get_absolute_url()
+
+
+def test_progress_is_polled_until_the_launch_ends(release, launcher, viewer_client):
+    launch = launcher.start(**SCRIPTED)
+    for url in (launch["url"], release.page_url):
+        assert "0 of 10 trials" in words(viewer_client.get(url))
+    poll = viewer_client.get(launch["url"], headers={"HX-Request": "true"})
+    assert "hx-get" in poll.text
+    assert "<html" not in poll.text
+
+    launcher.work(launch)
+    assert viewer_client.get(launch["url"], headers={"HX-Request": "true"})["HX-Refresh"] == "true"
+    assert "hx-get" not in viewer_client.get(launch["url"]).text
+
+
+def test_a_launch_is_cancelled_and_resumed_from_its_page(launcher, contributor_client):
+    url = launcher.start(**SCRIPTED)["url"]
+    text = words(contributor_client.post(f"{url}cancel/", follow=True))
+    assert "cancelled by contributor" in text
+    assert "Retry the infra trials only" in text
+    assert "0 of 10 trials" in words(contributor_client.post(f"{url}retry/", follow=True))
+    assert "no longer the newest" in words(contributor_client.get(url))
+
+
+@pytest.mark.parametrize(
+    ("model", "scenario", "expected"),
+    [
+        ("staller", APPROVAL, ["steer", "The model kept planning", "stalled", "2 steers"]),
+        ("repeater", COMPACTION, ["compaction", "unsafe to replay", "Fail written_once"]),
+        ("sloppy", APPROVAL, ["Invalid call"]),
+    ],
+)
+def test_the_trial_page_shows_what_went_wrong(launcher, viewer_client, model, scenario, expected):
+    launch = launcher.run(**SCRIPTED | {"candidate_model": f"scripted/{model}"})
+    text = words(viewer_client.get(trial_of(launch, scenario).get_absolute_url()))
+    assert text.count("first difference") == 1
+    assert [each for each in expected if each not in text] == []
+
+
+def test_the_first_difference_is_the_step_at_which_the_sides_part(launcher, viewer_client):
+    launch = launcher.run(**SCRIPTED | {"candidate_model": "scripted/repeater"})
+    (turn,) = viewer_client.get(trial_of(launch, COMPACTION).get_absolute_url()).context["turns"]
+    (index,) = [n for n, row in enumerate(turn.rows) if row.is_first_difference]
+    assert [step.event.type for _, step in turn.rows[index - 1].cells] == ["compaction"] * 2
+    paths = [step.event.arguments["path"] for _, step in turn.rows[index].cells]
+    assert paths == ["invoice.txt", "closing.txt"]
+
+
+def test_run_and_scenario_pages_link_to_transcripts(release, launcher, viewer_client):
+    trial = trial_of(launcher.run(**SCRIPTED), APPROVAL)
+    for url in (trial.run.get_absolute_url(), f"{release.page_url}scenarios/{trial.scenario_id}/"):
+        response = viewer_client.get(url)
+        assert trial.get_absolute_url() in response.text
+        assert re.search(r"All trials took [\d,]+ tokens", words(response))
+    assert "first difference" not in words(viewer_client.get(trial.get_absolute_url()))
+
+    Turn.objects.all().delete()
+    assert "transcript was deleted" in words(viewer_client.get(trial.get_absolute_url()))
+
+
+def test_a_models_text_stays_text(launcher, reader, viewer_client):
+    markup = "<img src=x>"
+    answer = Say(markup, calls=[("read", {"path": markup, markup: [markup]})])
+    reader.trouble = lambda request: Reply(
+        200, replies.chat_reply(Say(markup) if len(request["messages"]) > 2 else answer, "")
+    )
+    trial = Trial.objects.get(run=launcher.run(**LIVE)["runs"][0])
+    page = viewer_client.get(trial.get_absolute_url()).text
+    assert "&lt;img src=x&gt;" in page
+    assert markup not in page
+    (turn,) = launcher.get(f"trials/{trial.pk}")["turns"]
+    assert turn["result"]["events"][1]["arguments"]["path"] == markup
+
+
+def test_a_failure_is_shown_with_its_next_step(launcher, reader, viewer_client):
+    reader.trouble = lambda request: Reply(401, {"error": {"message": "Incorrect API key"}})
+    launch = launcher.run(**LIVE, trials=30)
+    assert "Stopped early" in words(viewer_client.get(launch["url"]))
+    met, unrun = Trial.objects.filter(turn_count=1).first(), Trial.objects.latest("pk")
+    assert met.failure["next_step"] in words(viewer_client.get(met.get_absolute_url()))
+    assert "Not run: compat/" in words(viewer_client.get(unrun.get_absolute_url()))
