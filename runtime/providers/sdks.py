@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 import httpx2
 
-from runtime.providers.transport import CONNECT_SECONDS, Lanes, Route
+from runtime.providers.connections import Connections
+from runtime.providers.transport import CONNECT_SECONDS, Route
 
 # Each attempt has one overall deadline, so only connecting needs a limit of its own.
 _TIMEOUT = httpx2.Timeout(None, connect=CONNECT_SECONDS)
@@ -81,7 +82,7 @@ class AnthropicSdk:
 
 
 def _client_options(route: Route) -> dict[str, Any]:
-    http = httpx2.AsyncClient(transport=Lanes(route), timeout=_TIMEOUT, trust_env=False)
+    http = httpx2.AsyncClient(transport=Connections(route), timeout=_TIMEOUT, trust_env=False)
     return {
         "base_url": route.url.copy_with(query=None),
         "default_query": dict(route.url.params),

@@ -1,4 +1,4 @@
-"""The route to a server: its address, the proxy in between, and the connections."""
+"""The route to a server: its address, and the proxy in between."""
 
 import ssl
 import urllib.request
@@ -13,8 +13,6 @@ from runtime.failures.redaction import remember_secret
 from runtime.formats.errors import InputError
 
 CONNECT_SECONDS = 10.0
-# Under the five seconds after which uvicorn, Node and llama.cpp hang up on an idle client.
-_LIMITS = httpx2.Limits(max_connections=1, keepalive_expiry=4.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,41 +38,6 @@ class Route:
             return httpx2.create_ssl_context()
         except OSError as error:
             raise InputError(f"SSL_CERT_FILE cannot be used: {error}.") from error
-
-
-class Lanes(httpx2.AsyncBaseTransport):
-    """One connection for each request in flight, reused when it is free.
-
-    httpcore's own pool looks at every connection whenever a request starts or ends, so the cost
-    of a call grows with the number in flight.
-    """
-
-    def __init__(self, route: Route) -> None:
-        self._proxy = route.proxy
-        self._ssl_context = route.ssl_context()
-        self._all: list[httpx2.AsyncHTTPTransport] = []
-        self._free: list[httpx2.AsyncHTTPTransport] = []
-
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        lane = self._free.pop() if self._free else self._open_lane()
-        try:
-            response = await lane.handle_async_request(request)
-            try:
-                await response.aread()
-            finally:
-                await response.aclose()
-            return response
-        finally:
-            self._free.append(lane)
-
-    async def aclose(self) -> None:
-        for lane in self._all:
-            await lane.aclose()
-
-    def _open_lane(self) -> httpx2.AsyncHTTPTransport:
-        lane = httpx2.AsyncHTTPTransport(self._ssl_context, limits=_LIMITS, proxy=self._proxy)
-        self._all.append(lane)
-        return lane
 
 
 def _parse(address: str, setting: str) -> httpx2.URL:
