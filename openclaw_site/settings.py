@@ -191,11 +191,6 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],  # Keeps enums inline, where their names cannot clash.
     "SERVE_INCLUDE_SCHEMA": False,
-    "ENUM_NAME_OVERRIDES": {
-        "GoalStatusEnum": "parity.api.enums.GOAL_STATUS",
-        "ReleaseStatusEnum": "parity.api.enums.RELEASE_STATUS",
-        "RunStatusEnum": "parity.api.enums.RUN_STATUS",
-    },
     # Deep links would put a link inside each route's button, which screen readers cannot use.
     "SWAGGER_UI_SETTINGS": {"deepLinking": False},
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -10,6 +10,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
 from parity.access import Actor, find_access, role_too_low
+from parity.api.bodies import receive_chunked
 from parity.models.projects import Project, Role, Scope, Token
 
 
@@ -38,6 +39,10 @@ class ProjectAPIView(GenericAPIView[Any]):
 
     project: Project
     actor: Actor
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        receive_chunked(request)
 
     def check_permissions(self, request: Request) -> None:
         self.project, self.actor = self._access(request, self.kwargs["project"])

@@ -1,6 +1,7 @@
 """Request bodies: files as a raw body or multipart parts, and small JSON."""
 
 from collections.abc import Iterator, Mapping
+from io import BytesIO
 from typing import IO, Any
 
 from django.http import QueryDict
@@ -47,15 +48,25 @@ def is_multipart(request: Request) -> bool:
     return request.content_type.lower().startswith("multipart/form-data")
 
 
+def receive_chunked(request: Request) -> None:
+    """Django takes a chunked body, which has no length, for an empty one. The server can read it.
+
+    One byte past the limit is enough for the body to be refused.
+    """
+    meta = request.META
+    if meta.get("HTTP_TRANSFER_ENCODING") and meta.get("wsgi.input_terminated"):
+        limit = MAX_REQUEST_BYTES if is_multipart(request) else MAX_FILE_BYTES
+        body = meta["wsgi.input"].read(limit + 1)
+        meta["CONTENT_LENGTH"] = str(len(body))
+        request._request._stream = BytesIO(body)
+
+
 def sent_files(request: Request, raw_name: str) -> Iterator[tuple[str, bytes]]:
     """Each file's name and bytes. A raw body has no name of its own, so it gets `raw_name`."""
     length = _declared_length(request)
     if not is_multipart(request):
         check_file_size(length, raw_name)
-        # Django reads nothing of a chunked body, which has no length. The server can.
-        chunked = not length and request.META.get("wsgi.input_terminated")
-        stream = request.META["wsgi.input"] if chunked else request._request
-        data = stream.read(MAX_FILE_BYTES + 1)
+        data = request._request.read()
         if len(data) < length:
             raise InputError(f"{raw_name}: only {len(data):,} of {length:,} bytes arrived.")
         yield raw_name, data

@@ -103,6 +103,8 @@ def _explain(error: Exception, body_field: str | None) -> tuple[int, list[Cause]
             return 401, [Cause("Authorization", "Send a token as “Bearer TOKEN”, or sign in.")]
         case exceptions.AuthenticationFailed():
             return 401, [Cause("Authorization", str(error.detail))]
+        case exceptions.UnsupportedMediaType():
+            return 415, [Cause("Content-Type", "Send the body as JSON, as application/json.")]
         case exceptions.APIException():
             return error.status_code, list(_causes(error.detail))
     return None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, TypeVar
 
+from django.http import QueryDict
 from rest_framework import serializers
 
 from parity.services.arrivals import parse_commit, parse_shard
@@ -39,7 +40,7 @@ class MomentField(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> datetime:
         if isinstance(value, str):
             # The plus of a time zone turns into a space when it is pasted into a URL.
-            value = re.sub(r"(?<=:\d\d) (\d\d:?\d\d)$", r"+\1", value)
+            value = re.sub(r"(:\d\d(?:\.\d+)? ?) (\d\d:?\d\d)$", r"\1+\2", value)
         moment = super().to_internal_value(value)
         if not 1970 <= moment.year <= 9000:
             raise serializers.ValidationError("The year must be from 1970 to 9000.")
@@ -69,7 +70,8 @@ class Input(serializers.Serializer[Any]):
 
     @classmethod
     def read(cls, data: Any) -> dict[str, Any]:
-        serializer = cls(data=data)
+        # DRF would read a QueryDict as a form, in which a switch left out means off.
+        serializer = cls(data=data.dict() if isinstance(data, QueryDict) else data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

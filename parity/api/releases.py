@@ -6,6 +6,7 @@ import django_filters
 from django.db.models import Q, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.exceptions import NotFound
 from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -80,6 +81,9 @@ def _optional_text(max_length: int, help_text: str) -> serializers.CharField:
 
 class ReleaseSettingsSerializer(Input):
     commit = CommitField(allow_null=True, help_text="Pins the commit. Empty shows the newest.")
+    pinned_commit = CommitField(
+        allow_null=True, help_text="Takes the place of `commit` unless that names another."
+    )
     pack = _optional_text(100, "Empty finds it from the runs.")
     policy = serializers.ChoiceField(choices_of(Policy), required=False)
     margin = serializers.FloatField(required=False, help_text="Above 0 and below 1.")
@@ -98,7 +102,7 @@ class ReleaseSettingsSerializer(Input):
 
     def ignored_keys(self) -> set[str]:
         # What GET returned can be edited and sent back.
-        return set(ReleaseSerializer.Meta.fields)
+        return set(ReleaseSerializer.Meta.fields) if "version" in self.initial_data else set()
 
     def validate_margin(self, margin: float) -> float:
         if not 0 < margin < 1:
@@ -147,6 +151,11 @@ class ReleaseView(ReleaseAPIView):
     def put(self, request: Request, version: str, **kwargs: Any) -> Response:
         """Create the release if need be, and change the settings given. The rest stay."""
         given = ReleaseSettingsSerializer.read(request.data)
+        if "pinned_commit" in given:
+            # GET gives the commit shown. Sending that back must not pin it and hide newer ones.
+            pinned, shown = given.pop("pinned_commit"), self.shown_commit()
+            if given.get("commit", shown) == shown:
+                given["commit"] = pinned
         reason, stored_as = given.pop("reason"), ReleaseSettingsSerializer.STORED_AS
         settings = {
             stored_as.get(key, key): "" if new is None else new for key, new in given.items()
@@ -158,6 +167,12 @@ class ReleaseView(ReleaseAPIView):
     def patch(self, request: Request, **kwargs: Any) -> Response:
         """Change the settings given, of a release that exists."""
         return self.put(request, self.release.version)
+
+    def shown_commit(self) -> str:
+        try:
+            return self.release.commit
+        except NotFound:
+            return ""
 
 
 class EventSerializer(serializers.ModelSerializer[AuditEvent]):

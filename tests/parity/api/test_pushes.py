@@ -109,8 +109,9 @@ def test_a_bad_parameter_is_named(release, parameters):
     assert not Release.objects.exists()
 
 
-def test_a_time_zone_pasted_unescaped_is_understood(release):
-    url = f"{release.url}/runs/?role=candidate&committed_at=2026-03-02T10:00:00+01:00"
+@pytest.mark.parametrize("time", ["T10:00:00+01:00", "T10:00:00.000+01:00", "%2010:00:00%20+0100"])
+def test_a_time_zone_pasted_unescaped_is_understood(release, time):
+    url = f"{release.url}/runs/?role=candidate&committed_at=2026-03-02{time}"
     release.ci.post(url, GOOD, content_type="application/json")
     assert release.get("runs/")["results"][0]["committed_at"] == "2026-03-02T09:00:00Z"
 

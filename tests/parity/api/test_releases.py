@@ -4,6 +4,7 @@ import pytest
 
 from parity.models import Release
 from runtime.formats.packs import IMAGE
+from tests.support.releases import COMMIT, OTHER_COMMIT
 from tests.support.summaries import baseline_summary, summary
 
 
@@ -41,3 +42,27 @@ def test_a_version_that_cannot_be_an_address_is_refused(release, version):
     odd = release.another(version)
     assert odd.candidate(expect=400)["errors"][0]["field"] == "version"
     odd.get("gate/", 404)
+
+
+def test_sending_back_what_get_gave_does_not_pin_the_commit_shown(release):
+    release.everything(commit=COMMIT)
+    assert release.configure(**release.get() | {"trials": 50})["pinned_commit"] == ""
+    release.candidate(summary({IMAGE: "fail"}), commit=OTHER_COMMIT)
+    assert release.status() == "waiting"
+    assert release.configure(**release.get() | {"commit": COMMIT})["pinned_commit"] == COMMIT
+    assert release.configure(pinned_commit="")["commit"] == OTHER_COMMIT
+
+
+def test_a_field_that_cannot_be_set_is_refused_rather_than_ignored(release):
+    response = release.lead.put(f"{release.url}/", {"pinned_baseline": [1]})
+    assert (response.status_code, response.json()["errors"][0]["field"]) == (400, "pinned_baseline")
+
+
+def test_an_empty_form_body_changes_no_setting_and_any_other_is_told_to_be_json(release):
+    def put(body):
+        form = "application/x-www-form-urlencoded"
+        return release.lead.generic("PUT", f"{release.url}/", body, CONTENT_TYPE=form).json()
+
+    release.configure(nightly=True)
+    assert put("")["nightly"]
+    assert "application/json" in put('{"nightly": false}')["detail"]
