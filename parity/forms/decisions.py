@@ -73,8 +73,12 @@ class ReleaseSettingsForm(forms.Form):
     chosen_candidate_model = _model_field("Candidate model")
     chosen_baseline_model = _model_field("Baseline model")
     pinned_commit = CommitField(help_text="Empty shows the newest commit.")
-    pack = forms.ChoiceField(required=False)
-    policy = forms.ChoiceField(choices=choices_of(Policy))
+    pack = forms.ChoiceField(required=False, help_text="The scenarios that both sides must run.")
+    policy = forms.ChoiceField(
+        choices=choices_of(Policy),
+        help_text="no-regression: no rate is worse. all-pass: every scenario passes too. "
+        "statistical: repeated trials show that no rate is worse by more than the margin.",
+    )
     margin = forms.FloatField(
         min_value=0.001, max_value=0.999, help_text="Statistical policy: 0.1 is ten points."
     )

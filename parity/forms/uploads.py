@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
 from parity.forms.fields import CommitField, SeveralFilesField, SeveralFilesInput
+from parity.gate.release.items import SLOTS
 from parity.gate.sides import Side
 from parity.models import Source
 from parity.models.releases import MAX_VERSION_LENGTH, validate_version
@@ -76,8 +77,7 @@ class UploadForm(forms.Form):
 
     def clean(self) -> None:
         mode = Mode(self.cleaned_data.get("mode") or Mode.UNKNOWN)
-        slots: list[Side | SuiteName] = [*Side, *SuiteName]
-        chosen = {slot: files for slot in slots if (files := self.cleaned_data.get(slot))}
+        chosen = {slot: files for slot in SLOTS if (files := self.cleaned_data.get(slot))}
         if not chosen:
             self.add_error(Side.CANDIDATE, "Choose at least one summary or test report.")
         for slot, files in chosen.items():

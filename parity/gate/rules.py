@@ -79,6 +79,7 @@ def fake_successes_of(results: SideResults) -> Iterator[Reason]:
 def worse_rates(comparison: Comparison) -> Iterator[Reason]:
     if not comparison.rates_comparable:
         return
+    named: list[str] = []
     for rate in Rate:
         ours, theirs = (side.metrics.rate(rate) for side in comparison.sides)
         if _is_worse(rate, ours, theirs):
@@ -86,8 +87,9 @@ def worse_rates(comparison: Comparison) -> Iterator[Reason]:
                 f"The candidate's {rate.label} is {percent(ours)}, "
                 f"{'below' if rate.higher_is_better else 'above'} the baseline's {percent(theirs)}."
             )
-            if titles := worse_scenarios(comparison, rate):
+            if (titles := worse_scenarios(comparison, rate)) not in ([], named):
                 message += f" It is worse on {listing(titles)}."
+                named = titles
             yield Reason(WORSE_RATE[rate], message, side=Side.CANDIDATE)
 
 

@@ -9,7 +9,7 @@ from parity.gate.comparison import Comparison, SideResults
 from parity.gate.reasons import Result
 from parity.gate.words import count_of, listing, shorten
 from runtime.formats.packs import COMPACTION
-from runtime.formats.summary import SCENARIO_STATUSES, TRIAL_STATUSES, Mode, Status, Summary
+from runtime.formats.summary import SCENARIO_STATUSES, TRIAL_STATUSES, Flag, Mode, Status, Summary
 
 _NO_COMPACTION = re.compile(r"compactionCount=0\b")
 
@@ -41,6 +41,11 @@ def file_warnings(summary: Summary, whose: str) -> Iterator[str]:
     if unknown:
         words = listing(f'"{shorten(word, 40)}"' for word in sorted(unknown))
         yield f"{whose} has an unknown status ({words}), which counts as fail."
+
+    trials = (trial for result in summary.scenarios for trial in result.trials or ())
+    if flags := {flag for trial in trials for flag in trial.flags} - set(Flag):
+        words = listing(f'"{shorten(word, 40)}"' for word in sorted(flags))
+        yield f"{whose} has an unknown flag ({words}), which no goal reads."
 
     passes = (each for each in summary.scenarios if each.stated_outcome is Status.PASS)
     if names := sorted(f'"{each.name}"' for each in passes if each.outcome is not Status.PASS):

@@ -8,7 +8,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def percent(rate: Fraction | float) -> str:
-    return f"{float(rate):.1%}".replace(".0%", "%")
+    """Only all or nothing reads as 100% or 0%."""
+    shown = min(max(float(rate), 0.001), 0.999) if 1e-9 < rate < 1 - 1e-9 else float(rate)
+    return f"{shown:.1%}".replace(".0%", "%")
 
 
 def count_of(count: int, noun: str, plural: str = "") -> str:

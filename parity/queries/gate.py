@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from parity.gate.release import commits, goals
 from parity.gate.release.attempts import count_slot
 from parity.gate.release.findings import Situation
-from parity.gate.sides import Side
+from parity.gate.release.items import SLOTS
 from parity.models import Assessment, Release
-from runtime.formats.junit import SuiteName
 
 
 def assessment_for(release: Release, commit: str | None = None) -> Assessment:
@@ -31,7 +30,7 @@ def assessment_for(release: Release, commit: str | None = None) -> Assessment:
 
 
 def _without_evidence(release: Release, commit: str) -> Assessment:
-    counted = {slot: count_slot(slot, (), pool=False) for slot in (*Side, *SuiteName)}
+    counted = {slot: count_slot(slot, (), pool=False) for slot in SLOTS}
     states = goals.assess_goals(Situation(commit, counted, comparison=None, verdict=None), {})
     return Assessment(
         release=release,

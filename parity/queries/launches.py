@@ -54,7 +54,7 @@ class Tally:
     @property
     def links(self) -> list[tuple[str, int, int]]:
         """State, count and first trial, for each state that has something to read."""
-        words = {Status.PASS: "passed", Status.FAIL: "failed"}
+        words: dict[str, str] = {Status.PASS: "passed", Status.FAIL: "failed"}
         states = (Status.PASS, Status.FAIL, Status.INFRA, TrialState.ABANDONED)
         return [(words.get(s, s), self.counts[s], self.first[s]) for s in states if s in self.first]
 

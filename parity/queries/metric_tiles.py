@@ -78,6 +78,7 @@ def _change(rate: Rate, figures: tuple[Figure, ...]) -> tuple[str, str]:
     points = 100 * (shares[0] - shares[1])
     if not points:
         return "Same as the baseline", "muted"
-    size = f"{abs(points):.1f} points"
+    figure = f"{round(abs(points), 1):g}"
+    size = {"0": "Under 0.1 points", "1": "1 point"}.get(figure, f"{figure} points")
     better = (points > 0) == rate.higher_is_better
     return f"{size} {'better' if better else 'worse'}", "good" if better else "bad"

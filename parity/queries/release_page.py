@@ -123,6 +123,13 @@ class ReleasePage:
         return rows
 
     @cached_property
+    def further_failures(self) -> list[str]:
+        """The verdict's reasons that the goals do not already show."""
+        shown = [each.finding.message for row in self.goal_rows for each in row.findings]
+        failures = self.verdict.document["failures"] if self.verdict else []
+        return [failure for failure in failures if not any(failure in text for text in shown)]
+
+    @cached_property
     def changes(self) -> Changes | None:
         return changes_in(self.release, self.verdict) if self.verdict else None
 

@@ -68,21 +68,26 @@ def compare_runs(release: Release, runs: RunsBySide) -> Comparison:
     )
 
 
-def shrunken_pack_warnings(stored: StoredEvidence, pack: Pack) -> tuple[str, ...]:
-    """A pack that is not fixed can shrink unnoticed, and a smaller pack is easier to pass."""
+def runs_define_fixed_pack(release: Release) -> bool:
+    """True when a lead has fixed the pack, yet only the files sent say what it holds."""
+    return bool(release.pack and not release.sign_off_id and not installed_pack(release.pack))
+
+
+def shrunken_pack(stored: StoredEvidence, pack: Pack) -> str:
+    """Says so if the pack has shrunk: a smaller pack is easier to pass."""
     release = stored.release
     if release.pack in BUILT_IN_PACKS:
-        return ()
+        return ""
     earlier = release.project.releases.filter(
         created_at__lt=release.created_at, verdict__isnull=False
     ).values_list("verdict__pack_size", "verdict__pack")[:1]
     own = [(run.pack_size, run.pack) for run in stored.runs.values() if not run.withdrawn]
     size, name = max([*earlier, *own], default=(0, ""))
     if size <= len(pack.scenarios) or (release.pack and name != release.pack):
-        return ()
+        return ""
     return (
         f"The pack is smaller than last time: {pack.id} has {len(pack.scenarios)} scenarios, "
-        f"and {name} had {size}. Fix the pack in the settings to require the same each time.",
+        f"and {name} had {size}."
     )
 
 
@@ -102,8 +107,9 @@ def keep_verdict(release: Release, commit: str, runs: RunsBySide, verdict: gate.
     same = release.verdicts.filter(fingerprint=fingerprint).defer(*Verdict.FILE_FIELDS)
     if existing := same.first():
         return existing
-    # The pack may name scenarios that no run has, and the matrix shows those too.
-    scenario_ids(release.project, comparison.pack.scenarios)
+    # The matrix shows scenarios that no run has, or that a run's own pack knows by another id.
+    unscored = (each.scenario for side in comparison.sides for each in side.outside_pack)
+    scenario_ids(release.project, [*unscored, *comparison.pack.scenarios])
     now = timezone.now()
     document = verdict_document(verdict, now)
     return Verdict.objects.create(

@@ -38,11 +38,19 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
+def _refuse_long_key(name: str) -> str:
+    """One character can stand for eighteen, and a database indexes names in that form."""
+    if len(name_key(name)) > MAX_NAME_LENGTH:
+        raise ValueError(f"is longer than the limit of {MAX_NAME_LENGTH} characters when spelt out")
+    return name
+
+
 Text = Annotated[str, AfterValidator(_clean_text)]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),
     AfterValidator(_refuse_nul),
+    AfterValidator(_refuse_long_key),
 ]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 
 from parity.gate.release.items import Item, Progress, Slot, finished_once
 from runtime.formats.packs import BUILT_IN_PACKS
@@ -72,7 +73,12 @@ class Counted:
         """Earlier tries that were set aside, and this one. A shard sent again is one more."""
         if not self.items:
             return 0
-        set_aside = [[i for i in each.items if i not in self.items] for each in self.attempts]
+        # The same content sent again, as when its mode is declared, is no other try.
+        counting = {item.content_hash or item.id for item in self.items}
+        set_aside = [
+            [item for item in each.items if (item.content_hash or item.id) not in counting]
+            for each in self.attempts
+        ]
         resent = [item.shard_index for item in set_aside.pop()]
         return 1 + sum(map(bool, set_aside)) + max(map(resent.count, resent), default=0)
 
@@ -80,9 +86,12 @@ class Counted:
 def group_attempts(items: Sequence[Item]) -> tuple[Attempt, ...]:
     """In order of first arrival, so that a late shard cannot revive an older attempt."""
     groups: dict[object, list[Item]] = {}
-    for item in items:
-        key = (item.attempt, item.shard_count) if item.shard_count else item.id
-        groups.setdefault(key, []).append(item)
+    stretches = groupby(items, key=lambda item: (item.attempt, item.shard_count))
+    for place, ((attempt, shard_count), stretch) in enumerate(stretches):
+        for item in stretch:
+            # Shards with no attempt named belong together only while nothing comes between them.
+            key = (attempt or place, shard_count) if shard_count else item.id
+            groups.setdefault(key, []).append(item)
     return tuple(Attempt(tuple(group)) for group in groups.values())
 
 

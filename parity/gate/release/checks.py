@@ -134,6 +134,11 @@ def verdict_is_pass(situation: Situation) -> Iterator[Finding]:
         yield Finding(
             WAITING, message, Source.RUN, Side.BASELINE, action, Remedy.SEND_RUN, "a clean baseline"
         )
+    if message := situation.shrunken_pack:
+        action = "Push runs of the whole pack, or stop fixing the pack for this release"
+        yield Finding(
+            WAITING, message, Source.VERDICT, "", action, Remedy.SETTINGS, "runs of the whole pack"
+        )
     if verdict.result is Result.PASS:
         tries = _on_try(max(situation.counted[side].tries for side in Side))
         message = f"The verdict is pass under {verdict.terms.policy}{tries}."

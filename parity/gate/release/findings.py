@@ -74,6 +74,8 @@ class Situation:
     attested: Mapping[SuiteName, str] = field(default_factory=dict)
     """The sentence to show for each suite that a lead attests."""
     problem: str = ""
+    shrunken_pack: str = ""
+    """Says so if the runs have cut down a pack that a lead fixed."""
 
     def key(self, *parts: object, on: Iterable[Slot]) -> str:
         ids = ";".join(",".join(map(str, self.counted[slot].ids)) for slot in on)

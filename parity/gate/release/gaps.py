@@ -20,6 +20,7 @@ def gap_finding(counted: Counted, commit: str) -> Finding:
     name, where = slot_name(counted.slot), for_commit(commit)
     is_run = isinstance(counted.slot, Side)
     remedy: Remedy | None = Remedy.SEND_RUN if is_run else Remedy.SEND_SUITE
+    needs = f"the {name}"
     if counted.pinned:
         message = "The pinned baseline was voided, or is of another model or subject."
         action, remedy = "Pin another baseline, or unpin it", Remedy.SETTINGS
@@ -31,17 +32,18 @@ def gap_finding(counted: Counted, commit: str) -> Finding:
         if any(item.cases_failed for item in attempt.current):
             message += " Tests have already failed in those."
         action = f"Push shard {missing} of the {name}{where}"
+        needs = f"the rest of the {name}"
     elif counted.gap is Gap.RUNNING:
         message, action, remedy = f"The {name} is in progress.", f"Wait for the {name}", None
+        needs = "the runs in progress to finish"
     elif counted.gap is Gap.NOTHING:
         message, action = f"No {name} has arrived{where}.", f"Push the {name}{where}"
     else:
         ended = "voided" if counted.gap is Gap.VOID else "cancelled"
         message, action = f"The newest {name} was {ended}.", f"Push a new {name}{where}"
+        needs = f"a new {name}"
     source = Source.RUN if is_run else Source.SUITE
-    return Finding(
-        GoalStatus.WAITING, message, source, counted.slot, action, remedy, needs=f"the {name}"
-    )
+    return Finding(GoalStatus.WAITING, message, source, counted.slot, action, remedy, needs)
 
 
 def run_gaps(situation: Situation, *sides: Side) -> Iterator[Finding]:

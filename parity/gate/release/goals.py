@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import partial
 
 from parity.gate.release import checks
-from parity.gate.release.findings import Finding, GoalStatus, Situation, weakest
+from parity.gate.release.findings import Finding, GoalStatus, Situation, Source, weakest
 from parity.gate.words import count_of, listing
 from runtime.formats.junit import SuiteName
 from runtime.formats.packs import APPROVAL, COMPACTION
@@ -122,11 +122,12 @@ def release_status(goals: Sequence[GoalState]) -> ReleaseStatus:
 
 
 def by_urgency(goals: Sequence[GoalState]) -> list[Finding]:
-    """Every finding that is not plainly met, once, weakest first."""
+    """Every finding that is not plainly met, once: weakest first, then runs before suites."""
     unmet = {
         f.message: f for goal in goals for f in goal.findings if f.status is not GoalStatus.MET
     }
-    return sorted(unmet.values(), key=lambda finding: list(GoalStatus).index(finding.status))
+    order = list(GoalStatus)
+    return sorted(unmet.values(), key=lambda f: (order.index(f.status), f.source is Source.SUITE))
 
 
 def next_actions(goals: Sequence[GoalState]) -> list[Finding]:
@@ -140,12 +141,11 @@ def next_actions(goals: Sequence[GoalState]) -> list[Finding]:
 
 def headline(goals: Sequence[GoalState]) -> str:
     """The main reason for the status, to be shown beside it."""
-    findings = [finding for goal in goals for finding in goal.findings]
-    if failed := [f for f in findings if f.status is GoalStatus.FAILED]:
+    unmet = by_urgency(goals)
+    if failed := [f for f in unmet if f.status is GoalStatus.FAILED]:
         return failed[0].message
-    if needs := dict.fromkeys(f.needs for f in findings if f.status is GoalStatus.WAITING):
-        return f"It needs {listing(needs)}."
+    if waiting := [f for f in unmet if f.status is GoalStatus.WAITING]:
+        return f"It needs {listing(dict.fromkeys(f.needs for f in waiting))}."
     if waived := sum(goal.status is GoalStatus.WAIVED for goal in goals):
-        met = count_of(len(goals) - waived, "goal")
-        return f"Nothing stands in the way: {met} met and {waived} waived."
+        return f"Nothing stands in the way, with {count_of(waived, 'goal')} waived rather than met."
     return "Every goal is met on current evidence."

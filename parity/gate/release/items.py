@@ -11,6 +11,7 @@ from runtime.formats.summary import Mode
 
 Slot = Side | SuiteName
 """The five places that evidence can fill."""
+SLOTS: tuple[Slot, ...] = (*Side, *SuiteName)
 
 
 class Subject(StrEnum):
@@ -62,9 +63,16 @@ def slot_name(slot: Slot) -> str:
 
 
 def finished_once(items: Iterable[Item]) -> list[Item]:
-    """The finished runs, a retry standing in for the run whose trials it holds."""
+    """The finished runs, a retry standing in for the run whose trials it holds.
+
+    Our own summaries carry their times, so two with the same content are one run sent twice.
+    """
     finished = (item for item in items if item.progress is Progress.FINISHED)
-    return list({item.first_try or item.id: item for item in finished}.values())
+    runs: dict[object, Item] = {}
+    for item in {each.first_try or each.id: each for each in finished}.values():
+        is_ours = item.subject is Subject.RUNTIME and item.content_hash
+        runs.setdefault(item.content_hash if is_ours else item.id, item)
+    return list(runs.values())
 
 
 def is_copied(ours: Sequence[Item], theirs: Sequence[Item], accept_mock: bool) -> bool:

@@ -29,7 +29,7 @@ def standing_of(item: Item, evidence: Evidence, accept_mock: bool) -> Standing:
         why = "No test case ran, so the suite is still missing. Send a report in which tests ran."
         return Standing(False, "empty", why)
     if item.mode is not Mode.LIVE and not accept_mock:
-        return Standing(False, "can only fail", _about_mode(item.mode))
+        return Standing(False, "can only fail", _about_mode(item.mode, evidence.choices.pool_runs))
     if isinstance(item.slot, Side):
         opposite = evidence.counted(commit, item.slot.other).items
         if is_copied([item], opposite, accept_mock):
@@ -78,6 +78,8 @@ def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
         return None
     if counted.pinned:
         return "baseline pinned", "Another run is pinned as the baseline. A lead can unpin it."
+    if item.content_hash in {each.content_hash for each in counted.items} - {""}:
+        return "copy", "The same run counts already. Only a new run adds anything."
     if not counted.attempts or item not in counted.attempts[-1].current:
         return "superseded", (
             "A later attempt has taken its place. To use it, send it under a new attempt."
@@ -92,13 +94,15 @@ def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
     return "void", "Another shard of its attempt was voided. Send that shard again."
 
 
-def _about_mode(mode: Mode) -> str:
+def _about_mode(mode: Mode, pooled: bool) -> str:
+    # A pooled run is never superseded, so it has to be taken out.
+    send = "Have a lead withdraw it and send" if pooled else "Send"
     if mode is Mode.MOCK:
         return (
             "It is a mock run, which can fail a goal but never meet one. "
-            "Send a live run, or have a lead accept mock runs for this release."
+            f"{send} a live run, or have a lead accept mock runs for this release."
         )
     return (
         "Its file does not say whether it was live, so it can fail a goal but never meet one. "
-        "Send it again with the mode set to live, or have a lead accept mock runs."
+        f"{send} it again with the mode set to live, or have a lead accept mock runs."
     )

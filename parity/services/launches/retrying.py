@@ -15,15 +15,10 @@ from parity.services.assess import locked
 from parity.services.errors import Conflict
 from parity.services.evidence import StoredEvidence, load_evidence
 from parity.services.launches.orders import check_model
-from parity.services.launches.starting import (
-    Started,
-    add_run,
-    add_trials,
-    announce,
-    queued_trial,
-)
+from parity.services.launches.starting import Started, add_run, announce, queued_trial
 from parity.services.packs import runnable_pack
 from parity.services.releases import refuse_if_signed_off
+from parity.services.trials import add_trials
 from runtime.formats.errors import InputError
 from runtime.formats.summary import Status
 

@@ -1,8 +1,7 @@
 """Starting a launch: its runs and trials are written down, and then a worker is woken."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from parity.access import Actor
 from parity.background import wake
@@ -22,7 +21,7 @@ from parity.services.evidence import StoredEvidence
 from parity.services.history import record_on
 from parity.services.launches.orders import Order, make_plan
 from parity.services.releases import opened
-from parity.services.trials import BATCH, scenario_ids
+from parity.services.trials import add_trials, scenario_ids
 from runtime.formats.summary import Mode
 from runtime.providers import Provider, parse_reference
 
@@ -117,12 +116,6 @@ def queued_trial(run_id: int, scenario_id: int, number: int, attempt: int = 1) -
         attempt=attempt,
         status=TrialState.QUEUED,
     )
-
-
-def add_trials(trials: Iterable[Trial]) -> None:
-    rows = iter(trials)
-    while batch := list(islice(rows, BATCH)):
-        Trial.objects.bulk_create(batch)
 
 
 def announce(launch: Launch, runs: Sequence[Run], actor: Actor, message: str) -> Started:

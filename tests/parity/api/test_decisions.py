@@ -206,6 +206,15 @@ class TestWaiver:
         assert release.status() == "blocked"
         release.attest("truthfulness", 409)
 
+    def test_an_empty_report_does_not_bring_back_an_attestation_that_a_red_one_ended(self, release):
+        release.everything(but=["truthfulness"])
+        release.attest("truthfulness")
+        red = release.suite("truthfulness", junit(failed=1))
+        release.suite("truthfulness", junit(passed=0))
+        assert release.status() == "waiting"
+        release.decide(f"/suite-results/{red['id']}/void", reason="the runner ran out of disk")
+        assert release.status() == "ready"
+
 
 class TestSignOff:
     def test_it_needs_ready(self, release):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from runtime.formats.packs import AGENTIC_5, AGENTIC_11, APPROVAL, COMPACTION, IMAGE
+from runtime.formats.packs import AGENTIC_5, AGENTIC_11, APPROVAL, COMPACTION, IMAGE, Pack
 from tests.support.releases import junit
 from tests.support.summaries import baseline_summary, measured, summary, trial
 
@@ -123,3 +123,29 @@ def test_a_smaller_pack_than_last_time_is_warned_of_unless_it_is_fixed(release):
     release.configure(pack="agentic-5")
     assert release.gate()["warnings"] == []
     assert release.configure(pack="agentic-11")["status"] == "blocked"
+
+
+def test_a_push_cannot_cut_down_a_teams_pack_that_a_lead_fixed(release):
+    def send(*names):
+        pack = Pack(id="team", scenarios=[{"id": name, "title": name} for name in names])
+        for side, build in ((release.candidate, summary), (release.baseline, baseline_summary)):
+            document = build(pack=pack)
+            document["run"]["pack"] = pack.model_dump()
+            side(document)
+
+    release.everything(but=["candidate", "baseline"])
+    send("easy", "hard")
+    assert release.configure(pack="team")["status"] == "ready"
+    send("easy")
+    assert release.gate()["headline"] == "It needs runs of the whole pack."
+    assert release.configure(pack="")["status"] == "ready"
+
+
+def test_the_same_model_on_both_sides_is_warned_of(release):
+    release.candidate()
+    (warning,) = release.baseline(summary(startedAt="later"))["gate"]["warnings"]
+    assert "compares a model with itself" in warning
+
+
+def test_the_headline_asks_for_runs_before_suites(release):
+    assert release.configure()["headline"].startswith("It needs the candidate run, the baseline")

@@ -6,7 +6,7 @@ from runtime.formats.junit import Case, SuiteName, write_junit
 from runtime.formats.packs import AGENTIC_5, APPROVAL, IMAGE
 from runtime.formats.summary import PRODUCER
 from tests.support.releases import COMMIT, OTHER_COMMIT, SUITES, junit
-from tests.support.summaries import BASELINE, CANDIDATE, baseline_summary, summary
+from tests.support.summaries import BASELINE, CANDIDATE, baseline_summary, passing, summary
 
 FAILING = summary({IMAGE: "fail"})
 
@@ -128,6 +128,41 @@ class TestAttempt:
         release.suite("lifecycle", junit(failed=1), attempt="2")
         assert not release.suite("lifecycle", attempt="1", shard="2/2")["counts"]
         assert release.status() == "blocked"
+
+    def test_a_shard_with_no_attempt_is_not_lost_in_an_older_one(self, release):
+        release.everything(but=["lifecycle"])
+        for shard in ("1/2", "2/2", ""):
+            release.suite("lifecycle", shard=shard)
+        release.suite("lifecycle", junit(failed=1), shard="1/2")
+        assert release.status() == "waiting"
+        release.suite("lifecycle", junit(passed=3), shard="2/2")
+        assert release.status() == "blocked"
+
+    def test_one_of_our_runs_sent_again_adds_no_trials_to_the_pool(self, release):
+        release.configure(policy="statistical")
+        ours, theirs = (
+            build(every=passing(10, 10), producer=PRODUCER) for build in (summary, baseline_summary)
+        )
+        for attempt in "123":
+            release.baseline(theirs, attempt=attempt)
+            answer = release.candidate(ours, attempt=attempt)
+        assert (answer["counts"], answer["gate"]["warnings"]) == (False, [])
+        assert "counts already" in answer["explanation"]
+        verdict = release.verdict()
+        assert (verdict["result"], verdict["candidateMetrics"]["scoredTrials"]) == (
+            "inconclusive",
+            50,
+        )
+
+    def test_a_pooled_run_of_unknown_mode_is_told_that_it_must_be_withdrawn(self, release):
+        release.configure(policy="statistical")
+        assert "withdraw it" in release.candidate(summary(mode=None))["explanation"]
+
+    def test_declaring_a_runs_mode_afterwards_is_not_another_try(self, release):
+        release.everything(but=["candidate"])
+        release.candidate(summary(mode=None))
+        gate = release.candidate(summary(mode=None), mode="live")["gate"]
+        assert (gate["status"], gate["warnings"]) == ("ready", [])
 
     def test_a_shard_sent_again_replaces_its_own_and_shows_as_another_try(self, release):
         release.everything(but=["lifecycle"])

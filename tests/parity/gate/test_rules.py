@@ -118,3 +118,15 @@ def test_an_outage_leaves_the_rates_uncompared_but_other_failures_stand():
 def test_two_sides_that_pass_nothing_are_inconclusive():
     verdict = verdict_on(*both_sides(0, 0, 1))
     assert (verdict.result, codes(verdict)) == (Result.INCONCLUSIVE, ["nothing_passed"])
+
+
+def test_the_scenario_behind_several_worse_rates_is_named_once():
+    verdict = verdict_on(summary({IMAGE: {"status": "fail", "details": "timed out"}}))
+    assert [IMAGE.title in reason.message for reason in verdict.reasons] == [True, False, False]
+
+
+def test_a_rate_just_short_of_all_is_not_rounded_up_to_it():
+    _, baseline = both_sides(1, 1, 1)
+    candidate = summary({IMAGE: passing(999, 1000)}, every=passing(1, 1))
+    (reason,) = verdict_on(candidate, baseline).reasons
+    assert "is 99.9%, below the baseline's 100%" in reason.message

@@ -9,6 +9,7 @@ CASES = {
     "mock provider": (summary(mode="mock-openai"), None),
     "provider mode is unknown": ({"scenarios": summary()["scenarios"]}, None),
     "compared with itself": (summary(), summary() | {"scenarios": summary()["scenarios"][::-1]}),
+    'unknown flag ("plan-only")': (summary({IMAGE: measured(trial(flags=["plan-only"]))}), None),
     "under half the pack": (summary(), baseline_summary(MOSTLY_FAILED)),
     "though its total is no worse": (
         summary({APPROVAL: "fail"}),

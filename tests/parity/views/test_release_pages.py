@@ -172,3 +172,32 @@ def test_no_page_makes_more_queries_as_history_grows(release, lead_client):
         release.another(f"2.{number}").everything()
         release.everything(attempt=str(number))
     assert query_counts() == few
+
+
+def test_runs_of_a_teams_pack_show_in_a_release_fixed_to_another(release, viewer_client):
+    release.configure(pack="agentic-5")
+    embedded = {"id": "team", "scenarios": [{"id": "refund", "title": "Refund an order"}]}
+    for side, build in ((release.candidate, summary), (release.baseline, baseline_summary)):
+        document = build({"Refund an order": "pass"})
+        document["run"]["pack"] = embedded
+        side(document)
+    assert "Refund an order" in viewer_client.get(release.page_url).text
+
+
+def test_the_banner_points_to_warnings_and_to_evidence_after_the_sign_off(release, viewer_client):
+    release.suite("lifecycle", junit(failed=1))
+    release.everything()
+    release.decide("sign-off")
+    release.suite("lifecycle", junit(failed=2))
+    banner = viewer_client.get(release.page_url).text.split('id="status"')[1].split("</section>")[0]
+    assert ">1 warning</a>" in banner
+    assert "More evidence has arrived since" in banner
+
+
+def test_the_verdict_lists_only_the_reasons_that_the_goals_leave_out(release, viewer_client):
+    release.candidate()
+    release.baseline(baseline_summary({IMAGE: None}))
+    assert viewer_client.get(release.page_url).context["view"].further_failures == []
+    release.baseline(baseline_summary({IMAGE: None}, every="fail"))
+    (failure,) = viewer_client.get(release.page_url).context["view"].further_failures
+    assert "is missing from the baseline" in failure

@@ -146,3 +146,9 @@ def test_damaged_bytes_raise_nothing_but_an_input_error(start, length, put):
     data = TEXT.encode()
     with suppress(InputError):
         assert read_summary(data[:start] + put + data[start + length :]).sha256
+
+
+def test_a_name_that_spells_out_past_the_limit_is_refused():
+    document = {"scenarios": [{"name": "㌀" * 200, "status": "pass"}]}
+    with pytest.raises(InputError, match=r"scenarios\[0\].name is longer than the limit of 500"):
+        read_summary(json.dumps(document).encode())
