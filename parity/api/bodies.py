@@ -80,8 +80,9 @@ def sent_files(request: Request, raw_name: str) -> Iterator[tuple[str, bytes]]:
     if not files:
         raise InputError("The multipart body has no file. With curl, put @ before the file's name.")
     for file in files:
-        check_file_size(file.size, file.name)
-        yield file.name, file.read()
+        name = file.name or raw_name
+        check_file_size(file.size or 0, name)
+        yield name, file.read()
 
 
 def _declared_length(request: Request) -> int:

@@ -1,6 +1,6 @@
 """Every route of the REST API."""
 
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.views import APIView
 
@@ -43,7 +43,7 @@ release_routes = [
     route("reopen/", decisions.ReopenView, "reopen"),
 ]
 
-project_routes = [
+project_routes: list[URLPattern | URLResolver] = [
     route("releases/", releases.ReleaseList, "releases"),
     path("releases/<str:version>/", include(release_routes)),
     route("trends/", trends.TrendsView, "trends"),

@@ -28,7 +28,7 @@ def _summary_field(label: str, help_text: str) -> forms.FileField:
     )
 
 
-def _content(file: UploadedFile) -> tuple[str, bytes]:
+def _content(file: "UploadedFile[bytes]") -> tuple[str, bytes]:
     name = file.name or "The file"
     check_file_size(file.size or 0, name)
     return name, file.read()

@@ -46,7 +46,7 @@ class Release(models.Model):
 
     # What a lead chooses. Blank leaves it to the evidence.
     pinned_commit = models.CharField(max_length=64, blank=True)
-    pinned_baseline = models.ManyToManyField("Run", blank=True, related_name="pinned_by")
+    pinned_baseline = models.ManyToManyField("parity.Run", blank=True, related_name="pinned_by")
     chosen_candidate_model = models.CharField(max_length=2 * MAX_MODEL_LENGTH + 1, blank=True)
     chosen_baseline_model = models.CharField(max_length=2 * MAX_MODEL_LENGTH + 1, blank=True)
     pack = models.CharField(max_length=100, blank=True)

@@ -1,6 +1,6 @@
 """The pages of projects, releases and their evidence."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from parity.views import decisions, evidence, home, releases, trends, uploads, waivers
 from parity.views.more_trials import more_trials
@@ -38,7 +38,7 @@ _suite_result = [
     path("withdraw/", decisions.void, {"withdraw": True}, name="withdraw-suite"),
 ]
 
-_project = [
+_project: list[URLPattern | URLResolver] = [
     path("", home.project_page, name="project"),
     path("trends/", trends.table, name="trend-table"),
     path("trends.csv", trends.download, name="download-trends"),

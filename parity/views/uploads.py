@@ -78,7 +78,7 @@ def _tell(request: HttpRequest, receipts: list[Receipt[Any]]) -> None:
         answer = (messages.SUCCESS, "It counts.") if counts else (messages.WARNING, why)
         again = "" if receipt.created else " (already here)"
         names.setdefault(answer, []).append(slot_name(receipt.record.as_item().slot) + again)
-    for (level, answer), slots in names.items():
+    for (level, text), slots in names.items():
         if len(slots) > 1:
-            answer = answer.replace("It ", "Each ", 1).replace("Its file", "Each file", 1)
-        messages.add_message(request, level, f"Stored the {listing(slots)}. {answer}")
+            text = text.replace("It ", "Each ", 1).replace("Its file", "Each file", 1)
+        messages.add_message(request, level, f"Stored the {listing(slots)}. {text}")
