@@ -1,14 +1,13 @@
 """Storing a summary's results as scenarios and trials."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
 
 from parity.gate.scores import identify
 from parity.models import Project, Run, Scenario, Trial
+from parity.services.bulk import insert_rows
 from runtime.formats.packs import Pack, PackScenario
 from runtime.formats.summary import ScenarioResult, Summary, TrialResult
 
-BATCH = 2_000
 _TEXT_FIELDS = ("title", "tests", "good_behaviour", "failure_signal")
 
 
@@ -31,39 +30,27 @@ def scenario_ids(project: Project, scenarios: Sequence[PackScenario]) -> dict[st
 def store_trials(run: Run, summary: Summary, pack: Pack) -> None:
     scenarios = [identify(result.name, pack) for result in summary.scenarios]
     ids = scenario_ids(run.release.project, [*pack.scenarios, *scenarios])
-    add_trials(
-        trial
+    rows = (
+        {"scenario_id": ids[scenario.id], "number": number, **fields}
         for scenario, result in zip(scenarios, summary.scenarios, strict=True)
-        for trial in _trials(run, ids[scenario.id], result)
+        for number, fields in enumerate(_trials(result), 1)
     )
-
-
-def add_trials(trials: Iterable[Trial]) -> None:
-    """In batches, so that 100,000 of them are never in memory at once."""
-    rows = iter(trials)
-    while batch := list(islice(rows, BATCH)):
-        Trial.objects.bulk_create(batch)
+    insert_rows(Trial(run=run), rows)
 
 
 def trial_fields(result: TrialResult) -> dict[str, object]:
-    return dict(result) | {
+    return vars(result) | {
         "status": result.outcome,
         "details": result.details or "",
         "flags": list(result.flags),
     }
 
 
-def _trials(run: Run, scenario_id: int, result: ScenarioResult) -> Iterator[Trial]:
-    for number, trial in enumerate(result.trials or (), 1):
-        yield Trial(run_id=run.pk, scenario_id=scenario_id, number=number, **trial_fields(trial))
-    if not result.trials:
-        yield Trial(
-            run_id=run.pk,
-            scenario_id=scenario_id,
-            status=result.outcome,
-            details=result.details or "",
-            steps=[
-                {"name": step.name, "status": step.outcome, "details": step.details or ""}
-                for step in result.steps
-            ],
-        )
+def _trials(result: ScenarioResult) -> Iterable[dict[str, object]]:
+    if result.trials:
+        return map(trial_fields, result.trials)
+    steps = [
+        {"name": step.name, "status": step.outcome, "details": step.details or ""}
+        for step in result.steps
+    ]
+    return [{"status": result.outcome, "details": result.details or "", "steps": steps}]

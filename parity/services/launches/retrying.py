@@ -12,13 +12,13 @@ from parity.gate.words import count_of
 from parity.models import Launch, Run, Trial
 from parity.models.trials import TrialState
 from parity.services.assess import locked
+from parity.services.bulk import BATCH
 from parity.services.errors import Conflict
 from parity.services.evidence import StoredEvidence, load_evidence
 from parity.services.launches.orders import check_model
 from parity.services.launches.starting import Started, add_run, announce, queued_trial
 from parity.services.packs import runnable_pack
 from parity.services.releases import refuse_if_signed_off
-from parity.services.trials import add_trials
 from runtime.formats.errors import InputError
 from runtime.formats.summary import Status
 
@@ -43,7 +43,8 @@ def retry_infra(launch: Launch, actor: Actor, token_budget: int | None = None) -
             for old in earlier
         }
         trials = Trial.objects.filter(run__in=earlier).exclude(status=TrialState.ABANDONED)
-        add_trials([_take_over(trial, runs[trial.run_id]) for trial in trials.order_by("pk")])
+        taken = (_take_over(trial, runs[trial.run_id]) for trial in trials.order_by("pk"))
+        Trial.objects.bulk_create(taken, batch_size=BATCH)
         count = count_of(trials.filter(status=Status.INFRA).count(), "infra trial")
         message = f"Started {retry}, to retry the {count} of {launch}."
         return announce(retry, list(runs.values()), actor, message)

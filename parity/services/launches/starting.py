@@ -16,12 +16,13 @@ from parity.models.launches import IN_PROGRESS
 from parity.models.trials import TrialState
 from parity.services.arrivals import Provenance, arrive
 from parity.services.assess import assess
+from parity.services.bulk import insert_rows
 from parity.services.errors import Conflict
 from parity.services.evidence import StoredEvidence
 from parity.services.history import record_on
 from parity.services.launches.orders import Order, make_plan
 from parity.services.releases import opened
-from parity.services.trials import add_trials, scenario_ids
+from parity.services.trials import scenario_ids
 from runtime.formats.summary import Mode
 from runtime.providers import Provider, parse_reference
 
@@ -77,13 +78,14 @@ def launch_on(release: Release, actor: Actor, order: Order) -> Started:
     runs = {side: add_run(launch, actor, side, model) for side, model in plan.models.items()}
     ids = scenario_ids(release.project, pack.scenarios)
     # Round by round, so that a launch cut short has touched every scenario on both sides.
-    add_trials(
-        queued_trial(run.pk, ids[entry.id], number)
+    rows = (
+        {"run_id": run.pk, "scenario_id": ids[entry.id], "number": number}
         for number in range(1, max(plan.trials.values()) + 1)
         for entry in pack.scenarios
         for side, run in runs.items()
         if number <= plan.trials[side]
     )
+    insert_rows(Trial(attempt=1, status=TrialState.QUEUED), rows)
     what = listing(f"{count_of(plan.trials[s], 'trial')} of {m}" for s, m in plan.models.items())
     message = f"Started {launch}{for_commit(plan.commit)}: {what}, on every scenario of {pack.id}."
     return announce(launch, list(runs.values()), actor, message)
