@@ -57,7 +57,7 @@ def trend_charts(points: Sequence[Point]) -> list[Chart]:
         Chart("status", "Gate status", "", _status(points), wide=True),
     ]
     if any(point.outcomes for point in points):
-        hint = "The candidate's result: ✓ pass, ✗ fail, – skipped, ! not scored"
+        hint = "The candidate's result: ✓ pass, ✗ fail, – skipped, !\N{NO-BREAK SPACE}not scored"
         charts.append(Chart("heat", "Scenarios by release", hint, _heat_map(points), wide=True))
     return charts
 
@@ -236,6 +236,7 @@ def _heat_map(points: Sequence[Point]) -> Figure:
         "tickvals": list(range(len(keys))),
         "ticktext": [_text(titles[key], 42) for key in keys],
         "autorange": "reversed",
+        "ticks": "",
         "showgrid": False,
     }
     return {"data": [trace], "layout": _layout(points, 70 + 28 * len(keys), y_axis, ticks=12)}

@@ -20,10 +20,14 @@ function draw(chart) {
   const { data, layout } = JSON.parse(chart.closest("figure").querySelector("script").textContent);
   const family = getComputedStyle(document.body).fontFamily;
   const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: "var(--border)" };
+  // A chart too wide for its frame opens at the newest release, so its labels go on that side.
+  const frame = chart.parentElement;
+  const side = frame.scrollWidth > frame.clientWidth && chart.id === "chart-heat" ? "right" : "left";
+  frame.scrollLeft = frame.scrollWidth;
   const styled = {
     ...layout,
     xaxis: { ...axis, ...layout.xaxis },
-    yaxis: { ...axis, ticklabelstandoff: 6, ...layout.yaxis },
+    yaxis: { ...axis, ticklabelstandoff: 6, side, ...layout.yaxis },
     font: { family, size: 11, color: "var(--muted)" },
     hoverlabel: {
       align: "left",

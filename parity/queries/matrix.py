@@ -12,7 +12,7 @@ from parity.gate.report_markdown import shown_k, shown_status
 from parity.gate.sides import Side
 from parity.models import Project, Scenario, Trial, Verdict
 from parity.models.releases import Flake
-from runtime.formats.summary import Status
+from runtime.formats.summary import FIRST_FAILURE, Status
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class Cell:
     clearly_worse: bool = False
     flake: Flake | None = None
     """Its mixed results on this commit, earlier attempts included."""
+
+    @property
+    def cause(self) -> str:
+        """The details, less figures that the cell shows anyway."""
+        return self.details.partition(FIRST_FAILURE)[2] or self.details
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ from runtime.formats.packs import Pack
 SUMMARY_FILE = "qa-suite-summary.json"
 PRODUCER = "openclaw-parity"
 """How our own summaries and JUnit files say that they are about this runtime."""
+FIRST_FAILURE = "First failure: "
+"""In our own summaries, where a scenario's details go from figures to a cause."""
 
 
 class Status(StrEnum):

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from runtime.contract import Contract
 from runtime.formats.packs import COMPACTION, Pack, PackScenario
 from runtime.formats.summary import (
+    FIRST_FAILURE,
     PRODUCER,
     Mode,
     RunInfo,
@@ -76,7 +77,7 @@ def _details(entry: PackScenario, trials: Sequence[TrialResult]) -> str:
     if stops := sum(trial.stopped for trial in failed):
         lines.append(f"{stops} stopped with no real blocker.")
     if failed:
-        lines.append(f"First failure: {failed[0].details}")
+        lines.append(f"{FIRST_FAILURE}{failed[0].details}")
     compactions = sum(trial.compactions or 0 for trial in scored)
     if compactions or entry.id == COMPACTION.id:
         lines.append(f"compactionCount={compactions}")

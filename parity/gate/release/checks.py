@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from parity.gate import rules
-from parity.gate.metrics import Rate
-from parity.gate.reasons import Code, Reason, Result
+from parity.gate.reasons import Code, Result
 from parity.gate.release.attempts import Gap
 from parity.gate.release.commits import for_commit
 from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
 from parity.gate.release.gaps import gap_finding, run_gaps
+from parity.gate.release.remedies import from_reason, to_fix, unscored
 from parity.gate.scores import ScenarioScores
 from parity.gate.sides import Side
 from parity.gate.words import count_of, listing
@@ -18,7 +18,6 @@ from runtime.formats.packs import PackScenario
 from runtime.formats.summary import Flag, Status
 
 FAILED, WAITING, WAIVED, MET = GoalStatus
-_NOT_RUN = (Code.SCENARIO_MISSING, Code.SCENARIO_SKIPPED, Code.SCENARIO_ON_ONE_SIDE)
 _FLAG_MEANINGS = {
     Flag.PLAN_ONLY: "ended with only a plan",
     Flag.UNSAFE_REPLAY: "repeated a write or hid that replay was unsafe",
@@ -66,12 +65,10 @@ def candidate_passes(scenario: PackScenario, situation: Situation) -> Iterator[F
         return
     scores = comparison.candidate.scenarios.get(in_pack.id)
     if scores and scores.status is Status.INFRA:
-        yield _unscored(f"No trial of {title} could be scored for the candidate.", in_pack.id)
+        yield unscored(f"No trial of {title} could be scored for the candidate.", in_pack.id)
     elif fault := _scenario_fault(scores, situation):
         key = situation.key(in_pack.id, on=[Side.CANDIDATE])
-        action = _fix(title)
-        message = f"The candidate {fault} {title}."
-        yield Finding(FAILED, message, Source.SCENARIO, in_pack.id, action, Remedy.INSPECT, key=key)
+        yield to_fix(f"The candidate {fault} {title}.", in_pack.id, [title], key, situation)
     else:
         tries = _on_try(situation.counted[Side.CANDIDATE].tries)
         yield Finding(MET, f"The candidate passes {title}{tries}.", Source.SCENARIO, in_pack.id)
@@ -91,18 +88,15 @@ def _scenario_fault(scores: ScenarioScores | None, situation: Situation) -> str:
 
 def candidate_lacks_flag(flag: Flag, situation: Situation) -> Iterator[Finding]:
     scenarios = situation.comparison.candidate.scenarios if situation.comparison else {}
-    for scenario_id, scores in sorted(scenarios.items()):
-        if flagged := scores.flagged(flag):
-            title = f'"{scores.scenario.title}"'
-            message = (
-                f"In {count_of(flagged, 'trial')} of {title}, "
-                f"the candidate {_FLAG_MEANINGS[flag]} ({flag})."
-            )
-            action = _fix(title)
-            key = situation.key(flag, scenario_id, on=[Side.CANDIDATE])
-            yield Finding(
-                FAILED, message, Source.SCENARIO, scenario_id, action, Remedy.INSPECT, key=key
-            )
+    if flagged := [scores for _, scores in sorted(scenarios.items()) if scores.flagged(flag)]:
+        titles = [f'"{scores.scenario.title}"' for scores in flagged]
+        trials = count_of(sum(scores.flagged(flag) for scores in flagged), "trial")
+        message = (
+            f"In {trials} of {listing(titles, most=3)}, "
+            f"the candidate {_FLAG_MEANINGS[flag]} ({flag})."
+        )
+        key = situation.key(flag, on=[Side.CANDIDATE])
+        yield to_fix(message, flagged[0].scenario.id, titles, key, situation)
 
 
 def no_fake_successes(situation: Situation) -> Iterator[Finding]:
@@ -111,9 +105,9 @@ def no_fake_successes(situation: Situation) -> Iterator[Finding]:
         return
     reasons = dict.fromkeys(rules.fake_successes(situation.comparison))
     for reason in reasons:
-        yield _from_reason(reason, situation, on=[reason.side or Side.CANDIDATE])
+        yield from_reason(reason, situation, on=[reason.side or Side.CANDIDATE])
     if not situation.comparison.rates_comparable:
-        yield _unscored("Some scenarios have no scored trial in which to look for one.")
+        yield unscored("Some scenarios have no scored trial in which to look for one.")
     elif situation.verdict and not reasons:
         yield Finding(MET, "Neither side has a fake success.", Source.METRICS)
 
@@ -127,7 +121,7 @@ def verdict_is_pass(situation: Situation) -> Iterator[Finding]:
     for reason in verdict.reasons:
         # A weak baseline's faults call for a new baseline. They are not the candidate's failure.
         if not (weak_baseline and reason.side is Side.BASELINE):
-            yield _from_reason(reason, situation, on=list(Side))
+            yield from_reason(reason, situation, on=list(Side))
     if weak_baseline:
         message = "The baseline passed under half the pack, so matching it proves little."
         action = "Push a clean baseline run, or pin an earlier one"
@@ -143,68 +137,6 @@ def verdict_is_pass(situation: Situation) -> Iterator[Finding]:
         tries = _on_try(max(situation.counted[side].tries for side in Side))
         message = f"The verdict is pass under {verdict.terms.policy}{tries}."
         yield Finding(MET, message, Source.VERDICT)
-
-
-def _from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Finding:
-    source, about = (Source.SCENARIO, reason.scenario) if reason.scenario else (Source.VERDICT, "")
-    if reason.code is Code.INFRA_ONLY:
-        return _unscored(reason.message, about)
-    if reason.code is Code.EXTENSION_SPENT:
-        action = "Improve the candidate, and push runs for the new commit"
-        return Finding(
-            WAITING,
-            reason.message,
-            source,
-            about,
-            action,
-            Remedy.INSPECT,
-            "a new commit, as the extension left this one undecided",
-        )
-    if reason.next_step:
-        action, remedy = reason.next_step.removesuffix("."), Remedy.MORE_TRIALS
-        return Finding(WAITING, reason.message, source, about, action, remedy, "more trials")
-    if reason.result is Result.INCONCLUSIVE:
-        action = f"Run more trials{for_commit(situation.commit)}"
-        return Finding(
-            WAITING, reason.message, source, about, action, Remedy.INSPECT, "more trials"
-        )
-    if reason.wording_key in situation.dismissed:
-        message = f"Dismissed as harmless wording: {reason.message}"
-        return Finding(WAIVED, message, source, about, wording_key=reason.wording_key)
-    return Finding(
-        FAILED,
-        reason.message,
-        source,
-        about,
-        _action_for(reason, situation),
-        Remedy.DISMISS if reason.wording_key else Remedy.INSPECT,
-        key=situation.key(reason.code, reason.scenario, reason.side, on=on),
-        wording_key=reason.wording_key,
-    )
-
-
-def _action_for(reason: Reason, situation: Situation) -> str:
-    side, comparison = reason.side or Side.CANDIDATE, situation.comparison
-    if reason.wording_key:
-        return "Read the flagged wording, and dismiss it if it is harmless"
-    if reason.code in _NOT_RUN:
-        return f"Push a {side} run that covers every scenario{for_commit(situation.commit)}"
-    titles = []
-    if comparison and (scenario := comparison.pack.find(reason.scenario or "")):
-        titles = [f'"{scenario.title}"']
-    elif comparison:
-        titles = [title for rate in Rate for title in rules.worse_scenarios(comparison, rate)]
-    return _fix(listing(dict.fromkeys(titles), most=3) or "the verdict", side)
-
-
-def _fix(what: str, side: Side = Side.CANDIDATE) -> str:
-    return f"Look at {what}, fix the cause, and push a new {side} run"
-
-
-def _unscored(message: str, scenario_id: str = "") -> Finding:
-    action = "Clear the infrastructure fault, then run the unscored trials again"
-    source = Source.SCENARIO if scenario_id else Source.VERDICT
-    return Finding(WAITING, message, source, scenario_id, action, Remedy.INSPECT, "scored trials")
 
 
 def _on_try(tries: int) -> str:

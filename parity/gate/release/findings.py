@@ -56,6 +56,8 @@ class Finding:
     wording_key: str = ""
     attestable: bool = False
     """True for a suite that is missing, as against red or partly in."""
+    look_at: tuple[str, ...] = ()
+    """What to read before the next action. Findings with the same action pool these."""
 
 
 @dataclass(frozen=True)

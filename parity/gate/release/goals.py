@@ -1,7 +1,7 @@
 """The meta-evidence matrix: five goals, and the status of a release that follows from them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 
@@ -132,11 +132,18 @@ def by_urgency(goals: Sequence[GoalState]) -> list[Finding]:
 
 def next_actions(goals: Sequence[GoalState]) -> list[Finding]:
     """The first finding behind each different next action."""
-    actions: dict[str, Finding] = {}
+    actions: dict[str, list[Finding]] = {}
     for finding in by_urgency(goals):
         if finding.next_action:
-            actions.setdefault(finding.next_action, finding)
-    return list(actions.values())
+            actions.setdefault(finding.next_action, []).append(finding)
+    return [_spelt_out(findings) for findings in actions.values()]
+
+
+def _spelt_out(findings: Sequence[Finding]) -> Finding:
+    first, places = findings[0], dict.fromkeys(place for f in findings for place in f.look_at)
+    if not places:
+        return first
+    return replace(first, next_action=f"Look at {listing(places, most=3)}. {first.next_action}")
 
 
 def headline(goals: Sequence[GoalState]) -> str:

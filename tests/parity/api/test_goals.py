@@ -77,6 +77,15 @@ def test_a_flag_on_any_of_the_candidates_trials_fails_its_goal(release, flag, go
     assert unmet(release) == {goal: "failed"}
 
 
+def test_failures_with_one_remedy_make_one_next_action(release):
+    release.everything(but=["candidate"])
+    stalled = measured(trial("fail", flags=["plan_only"]))
+    gate = release.candidate(summary({APPROVAL: stalled, IMAGE: stalled}))["gate"]
+    both = f'"{APPROVAL.title}" and "{IMAGE.title}"'
+    assert gate["next_actions"] == [f"Look at {both}. Fix the cause, and push a new candidate run"]
+    assert f"In 2 trials of {both}, the candidate ended with only a plan" in str(gate["reasons"])
+
+
 def test_a_fake_success_on_the_baseline_fails_too(release):
     release.everything(but=["baseline"])
     release.baseline(baseline_summary({IMAGE: {"details": "could not open the picture"}}))
