@@ -9,6 +9,8 @@ from tests.support.browser import sign_in
 from tests.support.processes import Process, free_port, product_environment, wait_until
 from tests.support.shared import openclaw_summary
 
+PATIENCE = 240_000
+
 
 @pytest.fixture(scope="module")
 def started(repository, tmp_path_factory):
@@ -52,4 +54,33 @@ def test_two_real_summaries_give_a_fail_and_another_pair_a_pass_marked_as_mock(p
     upload(page, "1.1", passing, baseline)
     expect(page.locator("#verdict h2").first).to_have_text("Parity verdict Pass mock")
     expect(page.locator(".banner-title")).to_have_text("Waiting")
+    assert page.errors == []
+
+
+def test_with_no_key_launch_watch_open_a_failed_trial_and_see_the_cause(page, started):
+    url, password = started
+    sign_in(page, url, password=password)
+    page.get_by_role("link", name="New project").click()
+    page.get_by_label("Name").fill("Launched")
+    page.get_by_role("button", name="Create project").click()
+
+    page.get_by_role("link", name="Run", exact=True).first.click()
+    page.get_by_label("Release", exact=True).fill("1.0")
+    page.get_by_label("Candidate").fill("scripted/staller")
+    page.get_by_label("Baseline").fill("scripted/diligent")
+    page.get_by_role("button", name="Run").click()
+
+    # The matrix fills without a reload: the bar is there only while the launch is in progress.
+    live = page.locator("#live")
+    expect(live.locator("progress[value='30']")).to_be_visible(timeout=PATIENCE)
+    expect(live).to_contain_text("selfcheck finished", timeout=PATIENCE)
+
+    live.get_by_role("link", name="3 failed").first.click()
+    expect(page.locator("#candidate")).to_contain_text("plan_only")
+    expect(page.locator("#baseline")).to_contain_text("Pass")
+    expect(page.locator(".first-difference")).to_contain_text("steer")
+    expect(page.locator(".transcript").last).to_contain_text("The model kept planning")
+
+    page.get_by_role("link", name="1.0").click()
+    expect(page.locator("#status")).to_contain_text("Blocked")
     assert page.errors == []
