@@ -43,7 +43,7 @@ def _kind(causes: list[BaseException], proxied: bool) -> tuple[FailureKind, bool
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    """Outermost first. httpcore re-raises `from None`, but keeps the cause as an argument."""
+    """Outermost first. httpcore, which carries OAuth refreshes, keeps a cause as an argument."""
     pending, seen = [error], set()
     while pending:
         cause = pending.pop(0)

@@ -17,8 +17,13 @@ _ERROR_FIELD = re.compile(r"^error:", re.MULTILINE)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
+def body_text(data: bytes) -> str:
+    """The declared character set is ignored, because a wrong one makes httpx raise."""
+    return data.decode("utf-8-sig", errors="replace")
+
+
 def read_body(data: bytes, content_type: str, protocol: Wire) -> Json:
-    text = data.decode("utf-8-sig", errors="replace")
+    text = body_text(data)
     if _STREAM.match(text):
         return protocol.assemble(_events(text))
     try:

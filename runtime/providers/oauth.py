@@ -19,6 +19,7 @@ from runtime.failures.redaction import remember_secret
 from runtime.failures.replies import classify_refresh
 from runtime.formats.errors import InputError
 from runtime.formats.limits import read_limited
+from runtime.providers.bodies import body_text
 from runtime.providers.credentials import fits_header
 from runtime.providers.transport import Route
 
@@ -124,7 +125,7 @@ class OAuthFile:
         try:
             return _Grant.model_validate_json(reply.raise_for_status().content)
         except (httpx2.HTTPStatusError, ValidationError):
-            refusal = classify_refresh(reply.status_code, reply.headers, reply.text)
+            refusal = classify_refresh(reply.status_code, reply.headers, body_text(reply.content))
         if not refusal.failure.retryable:
             self._refused[tokens.refresh_token] = refusal.failure
         raise refusal

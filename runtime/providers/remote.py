@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from runtime.failures import Failure, FailureKind, ProviderError, redact_keys
 from runtime.failures.replies import classify_reply
 from runtime.messages import AssistantMessage, Part, Request, Response, Text, ToolCall
-from runtime.providers.bodies import read_body
+from runtime.providers.bodies import body_text, read_body
 from runtime.providers.credentials import Credentials
 from runtime.providers.history import for_target
 from runtime.providers.sdks import Sdk
@@ -56,7 +56,7 @@ class RemoteModel:
             message = f"No reply from {self.reference} within {self.timeout:g} seconds."
             raise ProviderError(Failure.of(FailureKind.TIMEOUT, message)) from None
         if not reply.is_success:
-            raise classify_reply(reply.status_code, reply.headers, reply.text)
+            raise classify_reply(reply.status_code, reply.headers, body_text(reply.content))
         return read_body(reply.content, reply.headers.get("content-type", ""), self.wire)
 
     def _received(

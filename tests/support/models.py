@@ -23,7 +23,7 @@ def no_real_providers():
 
     def loopback_only(address, setting, environ):
         route = route_to(address, setting, environ)
-        if route.url.host not in ("127.0.0.1", "localhost", "model.invalid"):
+        if route.url.host not in ("127.0.0.1", "::1", "localhost", "model.invalid"):
             raise RuntimeError(f"Tests may not reach {route.url.host}. Set {setting}.")
         return route
 

@@ -1,13 +1,11 @@
 import socket
-import ssl
-import subprocess
 
 import pytest
 
 from runtime.selfcheck.servers import Fault, ProviderServer, Reply, Say
 from runtime.selfcheck.servers.faults import closed_port, failing_resolver, refusing_proxy
 from tests.support.models import MODELS, complete, error_from, error_of
-from tests.support.programs import require
+from tests.support.tls import serve_over_tls
 
 
 def pointing_at(url, **more):
@@ -44,19 +42,11 @@ async def test_only_a_resolver_that_may_recover_is_retryable(model, code, again)
 
 @pytest.mark.parametrize("model", MODELS)
 async def test_an_untrusted_certificate_is_tls_until_it_is_trusted(model, tmp_path, monkeypatch):
-    require("openssl")
-    pem = tmp_path / "server.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem]
-    subprocess.run([*command.split(), *names], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
     server = ProviderServer(Say("Hello."))
-    server.socket = context.wrap_socket(server.socket, server_side=True)
-    server.url = server.url.replace("http:", "https:")
+    authority = serve_over_tls(server, tmp_path)
     with server:
         error = await error_of(model, server.environ)
-        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        monkeypatch.setenv("SSL_CERT_FILE", authority)
         reply = await complete(model, server.environ)
     assert verdict(error) == ("tls", False)
     assert "certificate" in error.failure.message
