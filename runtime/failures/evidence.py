@@ -23,7 +23,9 @@ _INNER_KEYS = frozenset(
     | {"raw", "response", "violations", "body", "base_resp"}
 )
 _FIGURE_KEYS = frozenset({"n_ctx", "n_prompt_tokens"})
-_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|!--|html|head|body|title|h1)", re.I)
+# Firewalls often send a fragment of a page, under any content type.
+_TAGS = "html|head|body|title|meta|script|style|center|div|table|span|h[1-6]|p|br"
+_HTML = re.compile(rf"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype\s+html|!--|(?:{_TAGS})\b)", re.I)
 
 
 @dataclass(slots=True)

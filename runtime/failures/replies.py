@@ -83,6 +83,8 @@ def _verdicts(status: int, headers: Mapping[str, str], evidence: Evidence) -> It
     for kind, pattern in signs.PARAMS:
         if any(pattern.search(param) for param in evidence.params):
             yield kind
+    if 404 in statuses and any(map(signs.ABOUT_A_MODEL.search, [evidence.words, *evidence.params])):
+        yield FailureKind.MODEL_NOT_FOUND
     if status not in _MALFORMED:
         yield from _by_code(quoted, signs.BROAD_CODES)
     for each in statuses:

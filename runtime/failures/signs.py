@@ -86,7 +86,7 @@ _CALL = r"(?:tool|function)[ _](?:call|use|result|output|response)"
 _INPUT = r"(?:prompt|input|request|conversation|messages?)"
 
 # A page that a gateway passes on inside its own error, or Cloudflare's page for plain clients.
-BLOCK_PAGE = _phrases(r"<!doctype html|<html[ >]|^error code: 10\d\d$")
+BLOCK_PAGE = _phrases(r"<!doctype html|<html[ >].*<|^error code: 10\d\d$")
 
 # In order: the first that matches decides. A limit per minute comes before quota and overflow,
 # whose words ("billing", "reduce the prompt") it often borrows.
@@ -109,6 +109,10 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
             r"budget (?:has been )?exceeded|exceeded ?budget|payment (?:is )?required",
             r"extra usage|usage credits|free-models-per-day|(?:monthly|daily) (?:\w+ )?quota",
             r"(?:check|enable) (?:your )?(?:plan and )?billing",
+            # Google's "Quota exceeded for METRIC" is a rate limit more often than not.
+            r"quota (?:has been |is )?(?:exceeded(?! for)|exhausted|used up)|(?:out of|no) quota",
+            r"(?:credits|balance|funds) (?:\w+ ){0,2}(?:depleted|exhausted|too low|insufficient)",
+            r"\bno credits|(?:hit|reached|exceeded) your (?:monthly|weekly) limit|余额不足",
         ),
     ),
     (
@@ -116,6 +120,7 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         _phrases(
             r"(?:missing|insufficient|required|lacks?) (?:\w+ ){0,2}scopes?\b",
             r"scope requirement|scopes? (?:is |are )?(?:required|missing)",
+            r"not authori[sz]ed for (?:\w+ )?scopes?\b",
         ),
     ),
     (
@@ -152,18 +157,10 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
             r"context[ _](?:length|window|size|limit).{0,30}(?:exceed|overflow|is full|of only)",
             rf"{_INPUT} (?:is |was |are )?too long|too many (?:input|prompt|total text)",
             rf"{_INPUT} (?:token count|length|tokens).{{0,40}}exceed|model token limit",
-            r"reduce the length of the messages|max_new_tokens\W* must be <=",
+            r"too many tokens in|reduce the length of the messages|max_new_tokens\W* must be <=",
             r"inputs\W* must have less than|max_tokens must be at least 1, got -",
             r"exceeds? (?:the )?maximum allowed (?:input|prompt) length|range of input length",
             r"(?:\.content|\.output|\.text|'input)': string too long",
-        ),
-    ),
-    (
-        Kind.CONTENT_FILTER,
-        _phrases(
-            r"content[ _](?:filter|management|policy|moderation|exists risk)|safety system",
-            r"(?:violat|flagged).{0,60}(?:usage|safety) (?:polic|guidelines)|input was flagged",
-            r"for safety reasons|prohibited_content|blocked by .{0,30}guardrail",
         ),
     ),
     (
@@ -173,6 +170,16 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
             r"image input is not supported|no endpoints found that support",
             r"not a multimodal model|(?:parameter|value)\b.{0,80}not supported with",
             r"not a chat model|only supported in v1/",
+            # These name a field, whose name may read as another kind's wording.
+            r"(?:unknown|unrecognized) (?:parameter|request argument)|invalid '[^']+': expected",
+        ),
+    ),
+    (
+        Kind.CONTENT_FILTER,
+        _phrases(
+            r"content[ _](?:filter|management|policy|moderation|exists risk)|safety system",
+            r"(?:violat|flagged).{0,60}(?:usage|safety) (?:polic|guidelines)|input was flagged",
+            r"for safety reasons|prohibited_content|blocked by .{0,30}guardrail",
         ),
     ),
     (
@@ -190,6 +197,7 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
             r"(?:invalid|incorrect|missing|expired) (?:x-)?(?:api[ _-]?key|bearer token)",
             r"api[ _-]?key (?:is )?(?:not valid|invalid|expired)|token (?:has |is )?expired",
             r"(?:token|key)\b.{0,30}(?:been revoked|in the request is (?:invalid|expired))",
+            r"\bnot authenticated\b",
         ),
     ),
     (
@@ -218,6 +226,9 @@ WORDING: tuple[tuple[Kind, re.Pattern[str]], ...] = (
         ),
     ),
 )
+
+# A 404 that speaks of a model, and not of a path that has that word in it.
+ABOUT_A_MODEL = _phrases(r"(?<![\w/])model(?![\w/])")
 
 # The request field that a provider blames, when its words settle nothing.
 PARAMS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
