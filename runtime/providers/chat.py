@@ -28,6 +28,9 @@ from runtime.tools.schemas import OPENAI
 
 # Servers put reasoning in one of these, and some insist on having it back.
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
+# Others leave it at the start of the text. It goes back there, as MiniMax's models need.
+_INLINE_THOUGHTS = re.compile(r"\s*<think>.*?</think>\s*", re.DOTALL)
+_INLINE = "inline"
 # Gemini hangs its signature on the call itself.
 _CALL_EXTRA = "extra_content"
 # OpenAI's reasoning models refuse `max_tokens`; most other servers know nothing else.
@@ -139,7 +142,9 @@ def _assistant(message: AssistantMessage) -> Json:
     sent: Json = {"role": "assistant", "content": message.text or None}
     extra: Json = {}
     for part in message.parts:
-        if isinstance(part, Reasoning):
+        if isinstance(part, Reasoning) and _INLINE in part.payload:
+            sent["content"] = part.payload[_INLINE] + message.text
+        elif isinstance(part, Reasoning):
             (extra if _CALL_EXTRA in part.payload else sent).update(part.payload)
         elif isinstance(part, ToolCall):
             function = {"name": part.name, "arguments": part.arguments}
@@ -154,6 +159,9 @@ def _parts(message: Json, origin: str) -> Iterable[Part]:
         yield Reasoning(origin, thoughts)
     content = message.get("content")
     text = string(content) or "".join(string(part.get("text")) for part in mappings(content))
+    if inline := _INLINE_THOUGHTS.match(text):
+        yield Reasoning(origin, {_INLINE: inline[0]})
+        text = text[inline.end() :]
     if text := text or string(message.get("refusal")):
         yield Text(text)
     calls = mappings(message.get("tool_calls"))

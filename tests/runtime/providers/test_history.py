@@ -138,3 +138,12 @@ async def test_a_tool_with_an_unusable_schema_is_named_before_anything_is_sent()
         error = await error_of(MODELS[0], server.environ, request)
     assert (error.failure.kind, server.received) == ("schema", [])
     assert "'odd'" in error.failure.message
+
+
+async def test_thoughts_inside_the_text_are_no_part_of_the_reply_and_go_back_only_to_their_author():
+    written = "<think>I will look it up.</think>\n\nIt is 41."
+    with ProviderServer(Reply(200, {"choices": [{"message": {"content": written}}]})) as server:
+        said = (await complete("compat/test", server.environ)).message
+    assert said.text == "It is 41."
+    assert json.dumps(written) in await sent_for("compat/test", said, UserMessage("Thanks."))
+    assert "look it up" not in await sent_for("compat/other", said, UserMessage("Thanks."))
