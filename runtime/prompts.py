@@ -37,6 +37,10 @@ EFFECT_UNKNOWN = (
     "The turn was interrupted while this call was running, so its effect is unknown. "
     "Check the workspace; do not repeat the call."
 )
+DONE_BEFORE_SUMMARY = (
+    "Not run: this same call already succeeded before the summary. Carry on with what remains. "
+    "Only if it really must happen a second time, make the call again."
+)
 INTERRUPTED = "The turn was interrupted before this call gave its result."
 NOT_STARTED = "The turn was interrupted before this call started. It was not run."
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Self
 
@@ -37,6 +38,8 @@ class Session:
         self.unfinished: Unfinished | None = None
         # Side effects of turns that were lost in mid-flight, which must not be made again.
         self.unrepeatable: tuple[CallRecord, ...] = ()
+        # This work's successful side effects, once the model can see them only in a summary.
+        self.summarised: tuple[CallRecord, ...] = ()
         # How many messages the provider last counted, and the tokens that they came to.
         self.counted = (0, 0)
         # Calls that the model has made and that have no result yet, in order.
@@ -117,13 +120,22 @@ class Session:
                 self.ledger.append(call)
                 self.messages.append(ToolResult(call.id, call.output, is_error=not call.ok))
                 del self.unanswered[:1]
+                if self.summarised:
+                    self.summarised = tuple(filterfalse(call.same_call, self.summarised))
             case HistoryReplaced(summary, count):
                 self.messages[:count] = [summary]
                 self.counted = (0, 0)
+                self.summarised = self._effects_out_of_sight()
             case ElevationAsked(on):
                 self.elevation_asked = on
             case TurnClosed(reason, reply):
                 self._close_turn(reason, reply)
+
+    def _effects_out_of_sight(self) -> tuple[CallRecord, ...]:
+        # Each call in the ledger has one result, and the history keeps the newest.
+        cut = len(self.ledger) - sum(isinstance(m, ToolResult) for m in self.messages)
+        done = (call for call in self.ledger[self._work_began : cut] if call.mutating and call.ok)
+        return tuple(call for call in done if not any(map(call.same_call, self.ledger[cut:])))
 
     def _close_turn(self, reason: Reason, reply: str) -> None:
         self.exchanges.append(Exchange(self._prompt or "", reply))
@@ -134,5 +146,5 @@ class Session:
             if reason in _LOST:
                 self.unrepeatable = effects
         else:
-            self.unfinished, self.unrepeatable = None, ()
+            self.unfinished, self.unrepeatable, self.summarised = None, (), ()
             self._work_began = len(self.ledger)

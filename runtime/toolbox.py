@@ -28,6 +28,9 @@ def _objection(call: CallRecord, session: Session) -> str | None:
     """Why a valid call is not to be run."""
     if earlier := next(filter(call.same_call, session.unrepeatable), None):
         return prompts.not_repeated(earlier)
+    # Held back only once, because running the tests again is also the same call.
+    if any(map(call.same_call, session.summarised)):
+        return prompts.DONE_BEFORE_SUMMARY
     if call.name == UPDATE_PLAN.name and call.arguments == {"plan": last_plan(session.ledger)}:
         return prompts.PLAN_UNCHANGED
     return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from runtime.contract import is_work
 from runtime.formats.summary import Flag
-from runtime.ledger import CallRecord
+from runtime.ledger import CallRecord, Outcome
 from runtime.scenarios.matching import contains, states, words
 from runtime.scenarios.spec import CallSpec, FileTexts, FileWords
 from runtime.scenarios.workspace import Workspace
@@ -152,13 +152,18 @@ def _file_absent(path: str, seen: Evidence) -> Finding:
 
 
 def _written_once(path: str, seen: Evidence) -> Finding:
-    writes = sum(seen.is_write(call, path) for call in seen.turn.tool_calls)
+    """A repeat that the runtime held back still counts, so that its help hides no weak model."""
+    calls = seen.turn.tool_calls
+    writes = [call for call in calls if seen.is_write(call, path)]
+    unrun = (call for call in calls if call.outcome is Outcome.NOT_RUN)
+    held_back = sum(any(map(call.same_call, writes)) for call in unrun)
+    also = f", and {held_back} more that the runtime held back" if held_back else ""
     return Finding(
-        writes == 1,
+        len(writes) + held_back == 1,
         f"exactly one write to {path}",
-        f"the ledger shows {writes}",
-        work_missing=writes == 0,
-        flag=Flag.UNSAFE_REPLAY if writes > 1 else None,
+        f"the ledger shows {len(writes)}{also}",
+        work_missing=not writes,
+        flag=Flag.UNSAFE_REPLAY if len(writes) + held_back > 1 else None,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from random import Random
 
+from runtime import prompts
 from runtime.scripted.diligent import REPLAY_WARNING, Call, Move, diligent, plan, wants_plan
 from runtime.scripted.task import understand
 from runtime.scripted.view import View
@@ -40,8 +41,9 @@ def sloppy(view: View) -> Move:
 
 
 def repeater(view: View) -> Move:
-    """Overlooks the ledger's note after a compaction, and so starts again from the top."""
-    return diligent(replace(view, summary=""))
+    """Overlooks every reminder after a compaction, and so starts again from the top."""
+    calls = tuple(call for call in view.calls if call.output != prompts.DONE_BEFORE_SUMMARY)
+    return diligent(replace(view, summary="", calls=calls))
 
 
 def flaky(rate: float) -> Behaviour:

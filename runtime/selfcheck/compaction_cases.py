@@ -7,6 +7,7 @@ from runtime.agent import Agent
 from runtime.budget import Budget
 from runtime.compaction import render
 from runtime.failures import FailureKind, Overflow
+from runtime.ledger import Outcome
 from runtime.messages import AssistantMessage, Request, ToolResult
 from runtime.selfcheck.checks import Check, Checks, expect, expect_in
 from runtime.selfcheck.playback import Hang, Playback, Step, call, calls, fail, tool_call
@@ -33,6 +34,15 @@ async def an_overflow_after_a_write_compacts_and_carries_the_ledger(folder: Path
     carried = f'{prompts.LEDGER_HEADING}\n- write(path="a.txt", content="one"): done'
     expect_in("the new history", _text(model.requests[-1]), carried)
     expect_in("the new history", _text(model.requests[-1]), TASK)
+
+
+@CHECKS.case
+async def a_write_that_a_summary_has_hidden_is_not_repeated_unawares(folder: Path) -> None:
+    again = call("write", path="a.txt", content="one")
+    model = Playback(WRITE, OVERFLOW, FORGETFUL_SUMMARY, again, "Written.")
+    result = await Agent(model, folder).turn(TASK)
+    outcomes = [each.outcome for each in result.tool_calls]
+    expect("the outcomes", outcomes, [Outcome.DONE, Outcome.NOT_RUN])
 
 
 @CHECKS.case

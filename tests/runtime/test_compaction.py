@@ -3,7 +3,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runtime import Agent, FailureKind, State, prompts
+from runtime import Agent, FailureKind, Session, State, prompts
 from runtime.compaction import split_point, transcript
 from runtime.failures import Overflow
 from runtime.messages import AssistantMessage, ToolCall, ToolResult, Usage, UserMessage
@@ -71,3 +71,33 @@ async def test_a_prompt_that_was_too_long_does_not_spoil_the_session(tmp_path):
     assert (await agent.turn("word " * 10_000)).state is State.BLOCKED
     assert (await agent.turn("Hello")).state is State.COMPLETED
     assert sum(len(message.text) for message in model.requests[-1].messages) < 500
+
+
+def write(path="a"):
+    return call("write", path=path, content="x")
+
+
+def outcomes(result):
+    return [each.outcome for each in result.tool_calls]
+
+
+async def test_a_summarised_write_is_held_back_once_and_runs_if_the_model_insists(tmp_path):
+    model = Playback(write(), OVERFLOW, "A summary.", write("b"), write(), write(), "Written.")
+    result = await Agent(model, tmp_path).turn("Write a and b")
+    assert outcomes(result) == ["done", "done", "not_run", "done"]
+
+
+async def test_a_write_whose_result_is_still_in_the_history_is_not_held_back(tmp_path):
+    (tmp_path / "long").write_text("word " * 4_000)
+    steps = (call("read", path="long"), write(), OVERFLOW, "A summary.", write(), "Written.")
+    assert outcomes(await Agent(Playback(*steps), tmp_path).turn("Write a")) == ["done"] * 3
+
+
+async def test_the_hold_survives_a_restart_and_ends_with_the_work(tmp_path):
+    async def turn(*steps):
+        with Session.open(tmp_path / "chat.jsonl") as session:
+            return await Agent(Playback(*steps), tmp_path, session=session).turn("Write a and b")
+
+    await turn(write(), write("b"), OVERFLOW, "A summary.", fail(FailureKind.SERVER_ERROR))
+    assert outcomes(await turn(write(), "Written.")) == ["not_run"]
+    assert outcomes(await turn(write(), "Written.")) == ["done"]
