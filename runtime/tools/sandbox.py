@@ -11,7 +11,12 @@ from runtime.tools.workspace import MOUNT_POINT
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 SCRATCH_BYTES = 256 * 2**20
+PROCESS_MEMORY_BYTES = 2 * 2**30
 PROBE_SECONDS = 10
+
+# A cap on data, not on address space, of which Node, Go and Java reserve far more than they use.
+# It fails only where the caller's own cap is already lower.
+_CAPPED = f'ulimit -d {PROCESS_MEMORY_BYTES // 1024} 2>/dev/null; exec /bin/sh -c "$0"'
 
 
 @cache
@@ -25,7 +30,9 @@ def _confinement() -> tuple[str, ...]:
         *(word for path in SYSTEM_PATHS for word in ("--ro-bind-try", path, path)),
         # Read-only, because a root caller could otherwise write to /proc/sys.
         *("--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
+        # Files in any of these three are held in memory.
         *("--size", str(SCRATCH_BYTES), "--tmpfs", "/tmp"),
+        *("--size", str(SCRATCH_BYTES), "--tmpfs", "/dev/shm", "--remount-ro", "/dev"),
     )
 
 
@@ -55,4 +62,4 @@ def confined(command: str, context: ToolContext) -> list[str | Path]:
         inside = MOUNT_POINT / context.protected.relative_to(context.workspace)
         mounts += ["--ro-bind", context.protected, inside]
     mounts += ["--remount-ro", "/", "--chdir", MOUNT_POINT]
-    return [*_confinement(), *mounts, "/bin/sh", "-c", command]
+    return [*_confinement(), *mounts, "/bin/sh", "-c", _CAPPED, command]

@@ -15,6 +15,14 @@ MAX_OUTPUT_BYTES = 2**20
 HOST_VARIABLES = ("PATH", "HOME", "LANG", "USER", "TMPDIR", "TZ")
 DRAIN_SECONDS = 1.0
 
+# On the host, a watcher waits for our end of a pipe to close, as it does even if we get SIGKILL,
+# and then kills the command's process group.
+_TETHERED = """
+exec 3<&0 </dev/null
+( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & )
+exec /bin/sh -c "$0" 3<&-
+"""
+
 
 class _Capture(asyncio.SubprocessProtocol):
     """Collects output, and tells the shell's exit apart from the end of its pipe."""
@@ -51,7 +59,7 @@ async def _exec(arguments: Arguments, context: ToolContext) -> str:
     if "\0" in command:
         raise ToolError("A command cannot hold a null character.")
     if context.elevated:
-        program = ["/bin/sh", "-c", command]
+        program = ["/bin/sh", "-c", _TETHERED, command]
         environment = {name: os.environ[name] for name in HOST_VARIABLES if name in os.environ}
     else:
         program, environment = confined(command, context), ENVIRONMENT
@@ -61,7 +69,7 @@ async def _exec(arguments: Arguments, context: ToolContext) -> str:
         *program,
         env=environment,
         cwd=context.workspace,
-        stdin=asyncio.subprocess.DEVNULL,
+        stdin=asyncio.subprocess.PIPE if context.elevated else asyncio.subprocess.DEVNULL,
         stderr=asyncio.subprocess.STDOUT,
         start_new_session=True,
     )

@@ -126,3 +126,38 @@ async def test_cancelling_a_call_as_it_starts_stops_its_children(use, workspace)
     task.cancel()
     await asyncio.wait([task])
     assert await has_stopped(workspace)
+
+
+@EITHER_WAY
+async def test_a_command_does_not_outlive_a_runtime_that_is_killed(workspace, elevated):
+    code = f"""
+import asyncio, pathlib
+from runtime.tools.base import ToolContext
+from runtime.tools.shell import EXEC
+context = ToolContext(pathlib.Path({str(workspace)!r}), elevated={elevated})
+asyncio.run(EXEC.run({{"command": {HEARTBEAT + " wait"!r}}}, context))
+"""
+    with subprocess.Popen([sys.executable, "-c", code]) as runtime:
+        while runtime.poll() is None and not (workspace / "beats").exists():
+            await asyncio.sleep(0.01)
+        runtime.kill()
+    while not await has_stopped(workspace):
+        pass
+    assert len((workspace / "beats").read_text().split()) < 500
+
+
+@EITHER_WAY
+async def test_a_command_has_no_input_to_wait_for(use, elevated):
+    assert await use(EXEC, {"elevated": elevated}, command="cat; wait; echo end") == "end\n"
+
+
+async def test_a_confined_process_cannot_take_more_than_its_share_of_memory(use):
+    with pytest.raises(ToolError, match="memory"):
+        await use(EXEC, command=f"dd if=/dev/null bs={sandbox.PROCESS_MEMORY_BYTES} count=1")
+
+
+async def test_files_held_in_memory_are_capped(use):
+    sizes = await use(EXEC, command="df -B1 --output=size /tmp /dev/shm 2>/dev/null")
+    assert sizes.split()[1:] == [str(sandbox.SCRATCH_BYTES)] * 2
+    with pytest.raises(ToolError, match="Read-only"):
+        await use(EXEC, command="echo > /dev/null && touch /dev/hoard")
