@@ -113,9 +113,11 @@ class Referee:
         if not self._doubted:
             return find_stall(ending)
         last = self._doubted[-1]
-        if ending.reply == last.reply and not any(map(is_work, self._since_steer(calls))):
-            return last.stall
         # Mere idleness is the detector's weakest sign: enough to ask once, not to block a turn.
+        repeated = ending.reply == last.reply and not any(map(is_work, self._since_steer(calls)))
+        stands_by_result = last.stall is Stall.NO_ACTION and any(map(is_work, calls))
+        if repeated and not stands_by_result:
+            return last.stall
         stall = find_stall(ending)
         return None if stall is Stall.NO_ACTION else stall
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
+from runtime.permissions import parse_command
 from runtime.scenarios.pictures import MAX_STRIPES, PALETTE
 from runtime.scenarios.spec import ScenarioSpec, texts_in
 from runtime.scenarios.values import ALWAYS_THERE, Kind, Source, fill, placeholders
@@ -20,6 +21,7 @@ def find_mistakes(spec: ScenarioSpec) -> Mistakes:
     yield from _bad_stripes(spec, sources)
     yield from _unknown_tools(spec)
     yield from _answers_in_prompts(spec)
+    yield from _commands_in_prompts(spec)
     if not any(spec.checks()):
         yield ("turns",), "no turn has a check under `expect`, so every trial would pass"
 
@@ -71,3 +73,10 @@ def _answers_in_prompts(spec: ScenarioSpec) -> Mistakes:
         if asked and asked <= given:
             problem = "holds the answer that `reply_contains` looks for, so an echo would pass"
             yield ("turns", turn_index, "user"), problem
+
+
+def _commands_in_prompts(spec: ScenarioSpec) -> Mistakes:
+    for index, turn in enumerate(spec.turns):
+        if parse_command(turn.user):
+            problem = "starts with /elevated, which a scenario run never has and no model sees"
+            yield ("turns", index, "user"), problem

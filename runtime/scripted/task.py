@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-_PATH = r"(?<![\w./-])[./]*\w[\w./-]*\.[A-Za-z]\w{1,7}(?![\w/])"
+_PATH = r"(?<![\w./-])(?!e\.g\.|i\.e\.)(?:[./]*\w[\w./-]*)?\.[A-Za-z]\w{0,9}(?![\w/])"
+# After "read", quotes or capitals are enough to mark a name: "my notes.txt", LICENSE.
+_MARKED_NAME = r"""["'`]([^"'`]+)["'`]|([A-Z]\w+)(?![\w/-]|\.\w)"""
+_READ = re.compile(rf"\b[Rr]ead (?:the file )?(?:{_MARKED_NAME})|({_PATH})")
 _VERB = r"\b(?:write|save|copy|put|record|store)\b"
 _QUOTED = r"""(?:"([^"]*)"|'([^']*)'|“([^”]*)”)"""
 _SENTENCE = r"(?:(?!\. ).)"
@@ -71,4 +74,5 @@ def _matched(found: re.Match[str] | None) -> str | None:
 
 
 def _paths(text: str, known: set[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(path for path in re.findall(_PATH, text) if path not in known))
+    paths = ("".join(groups) for groups in _READ.findall(text))
+    return tuple(dict.fromkeys(path for path in paths if path not in known))

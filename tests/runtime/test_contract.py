@@ -67,3 +67,8 @@ async def test_idle_plan_updates_end_a_default_turn_without_a_steer(tmp_path):
 async def test_an_idle_reply_earns_one_steer_but_does_not_block_the_turn(tmp_path):
     result = await strict_turn(tmp_path, "A fine choice of word.", "It is a friendly greeting.")
     assert (result.reason, result.steers) == (Reason.FINISHED, 1)
+
+
+async def test_a_result_that_is_doubted_as_idle_may_be_given_again_word_for_word(tmp_path):
+    result = await strict_turn(tmp_path, call("list"), *["The folder is a quiet place."] * 2)
+    assert (result.reason, result.steers) == (Reason.FINISHED, 1)

@@ -50,6 +50,7 @@ def test_every_field_under_expect_is_a_check():
         (': "{{ secret }}"', ': "{{ secrit }}"', 'uses the unknown value "secrit"'),
         (': "{{ secret }}"', ":", "reply_contains[0]: must not be empty"),
         ("the code word.", "{{ secret }}.", "turns[0].user: holds the answer"),
+        ("user: Read", "user: /elevated Read", "turns[0].user: starts with /elevated"),
         ("tool_backed: true", "title: Again", "line 3: title: is given twice"),
         ("tool_backed: true", "values: {n: integer}", "values.n: must be code, number, colours"),
         ("  brief.txt:", "  a: x\n  a/b:", 'files.a/b: needs "a" to be a folder'),

@@ -150,3 +150,10 @@ async def test_diligent_runs_a_command_in_backticks(tmp_path):
 def test_an_unknown_name_is_told_the_known_ones():
     with pytest.raises(InputError, match="diligent, staller"):
         open_scripted("lazy")
+
+
+@pytest.mark.parametrize("name", ['"my notes.txt"', "LICENSE", "README.md", "main.c", ".env"])
+async def test_diligent_reads_a_file_of_any_usual_name(tmp_path, name):
+    (tmp_path / name.strip('"')).write_text("alpha")
+    prompt = f"Read {name} and tell me its word, e.g. in one line."
+    assert "alpha" in (await Agent(open_scripted("diligent"), tmp_path).turn(prompt)).reply
