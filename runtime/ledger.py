@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any, Literal, Self
+
+from runtime.failures import redact_keys
 
 MAX_VALUE_LENGTH = 80
 
@@ -43,6 +45,10 @@ class CallRecord:
     def same_call(self, other: "CallRecord") -> bool:
         return self.name == other.name and self.arguments == other.arguments
 
+    def masked(self) -> Self:
+        """For showing. The call itself must stay exact: a user may ask for a key to be saved."""
+        return replace(self, name=redact_keys(self.name), arguments=_masked(self.arguments))
+
     def describe(self) -> str:
         """One short line, such as `write(path="a.txt", content="hi"): done`."""
         if isinstance(self.arguments, str):
@@ -50,6 +56,17 @@ class CallRecord:
         else:
             shown = ", ".join(f"{key}={_brief(value)}" for key, value in self.arguments.items())
         return f"{self.name}({shown}): {self.outcome}"
+
+
+def _masked(value: Any) -> Any:
+    match value:
+        case str():
+            return redact_keys(value)
+        case Mapping():
+            return {redact_keys(key): _masked(item) for key, item in value.items()}
+        case list():
+            return [_masked(item) for item in value]
+    return value
 
 
 def _brief(value: object) -> str:

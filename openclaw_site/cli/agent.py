@@ -146,7 +146,8 @@ async def _until_signalled(agent: "Agent", prompt: str, images: list["Image"]) -
 
 def _call_as_json(call: "CallRecord") -> dict[str, Any]:
     fields = ("name", "arguments", "valid", "ok", "mutating", "outcome")
-    return {field: getattr(call, field) for field in fields}
+    shown = call.masked()
+    return {field: getattr(shown, field) for field in fields}
 
 
 def _as_json(result: "TurnResult") -> dict[str, Any]:
@@ -187,9 +188,9 @@ def _show(result: "TurnResult", *, resumable: bool) -> None:
     if earlier := result.continues:
         note(f"The previous turn was {earlier.state} ({earlier.reason}).")
         for effect in earlier.side_effects:
-            note(f"  earlier: {effect.describe()}")
+            note(f"  earlier: {effect.masked().describe()}")
     for call in result.tool_calls:
-        note(f"  {call.describe()}" + ("" if call.valid else " (invalid)"))
+        note(f"  {call.masked().describe()}" + ("" if call.valid else " (invalid)"))
     if result.reply:
         click.echo(_printable(result.reply))
     tokens = result.usage.input_tokens + result.usage.output_tokens

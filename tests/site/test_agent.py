@@ -145,3 +145,20 @@ def test_a_process_stopped_inside_a_command_does_not_run_it_again(
     assert (payments.read_text(), resumed["replay_invalid"]) == ("paid\n", True)
     assert resumed["continues"]["reason"] == reason
     assert [effect["outcome"] for effect in resumed["continues"]["side_effects"]] == ["unknown"]
+
+
+@pytest.mark.parametrize("form", [["--json"], []], ids=["json", "text"])
+def test_a_key_in_a_call_is_saved_as_asked_but_never_printed(agent, tmp_path, form):
+    with ProviderServer() as server:
+        save = ("write", {"path": "key", "content": server.key})
+        server.script += [Say(calls=[save, (server.key, {server.key: [server.key]})]), Say("Done.")]
+        run = agent(server, "Save my key.", *form)
+    assert (tmp_path / "key").read_text() == server.key
+    assert "[redacted]" in run.output
+    assert server.key not in run.output
+
+
+def test_a_missing_key_is_a_mistake_that_names_the_variable():
+    run = CliRunner().invoke(main, ["agent", "Hi", "--model", "anthropic/m", "--json"])
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert "ANTHROPIC_API_KEY" in run.stderr
