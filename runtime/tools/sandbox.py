@@ -11,7 +11,7 @@ from runtime.tools.workspace import MOUNT_POINT
 ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "HOME": "/tmp", "LANG": "C.UTF-8"}
 SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 SCRATCH_BYTES = 256 * 2**20
-PROCESS_MEMORY_BYTES = 2 * 2**30
+PROCESS_MEMORY_BYTES = 4 * 2**30
 PROBE_SECONDS = 10
 
 # A cap on data, not on address space, of which Node, Go and Java reserve far more than they use.
