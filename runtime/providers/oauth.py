@@ -6,6 +6,7 @@ import os
 import tempfile
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Annotated, Any
@@ -56,6 +57,15 @@ class _Grant(BaseModel):
     access_token: Annotated[_Secret, Field(min_length=1)]
     refresh_token: _Secret | None = None
     expires_in: Any = None
+
+
+def _while_refreshing(failure: Failure) -> Failure:
+    """The kind stays the network's, but the address to check is not the API's."""
+    return replace(
+        failure,
+        message=f"The OAuth token could not be refreshed. {failure.message}",
+        next_step=failure.next_step.replace("base URL", "token URL"),
+    )
 
 
 class OAuthFile:
@@ -121,7 +131,8 @@ class OAuthFile:
                 trust_env=False,
             )
         except httpx2.HTTPError as error:
-            raise self._route.failure(error) from None
+            failure = self._route.failure(error).failure
+            raise ProviderError(_while_refreshing(failure)) from None
         try:
             return _Grant.model_validate_json(reply.raise_for_status().content)
         except (httpx2.HTTPStatusError, ValidationError):

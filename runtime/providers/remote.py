@@ -15,6 +15,9 @@ from runtime.providers.sdks import Sdk
 from runtime.providers.toolset import Toolset, toolset_for
 from runtime.providers.wire import Json, Wire
 
+_FRESH_TOKEN_REFUSED = (
+    "A fresh token was refused too. Check that OPENAI_OAUTH_FILE is for this API, or sign in again."
+)
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
@@ -46,7 +49,12 @@ class RemoteModel:
                 raise
             if not await self.credentials.renew(secret):
                 raise
-        return await self._send(body, await self.credentials.secret())
+        try:
+            return await self._send(body, await self.credentials.secret())
+        except ProviderError as error:
+            if error.failure.kind is FailureKind.AUTH_INVALID:
+                error.failure = replace(error.failure, next_step=_FRESH_TOKEN_REFUSED)
+            raise
 
     async def _send(self, body: bytes, secret: str | None) -> Json:
         try:

@@ -137,3 +137,20 @@ def test_a_broken_file_is_explained_without_its_contents(tokens, file, text, cau
     with pytest.raises(InputError, match=cause) as raised:
         open_model(MODEL, environ=environ)
     assert "a-private-value" not in str(raised.value)
+
+
+async def test_a_fresh_token_that_is_refused_is_not_blamed_on_a_key(tmp_path):
+    with ProviderServer(Reply(401, "No.")) as api, TokenServer(api) as tokens:
+        error = await error_of("openai/test", tokens.sign_in(tmp_path / "oauth.json"))
+    assert error.failure.kind == "auth_invalid"
+    assert "OPENAI_OAUTH_FILE" in error.failure.next_step
+
+
+async def test_a_token_endpoint_out_of_reach_is_named_as_the_place_to_look(tmp_path):
+    with ProviderServer(Say("Hello.")) as api, TokenServer(api) as tokens:
+        not_tls = tokens.url.replace("http", "https")
+        environ = tokens.sign_in(tmp_path / "oauth.json", token_url=not_tls)
+        failure = (await error_of("openai/test", environ)).failure
+    assert failure.kind == "tls"
+    assert failure.message.startswith("The OAuth token could not be refreshed.")
+    assert "token URL" in failure.next_step
