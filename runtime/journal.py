@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
+from runtime.failures import redact_keys
 from runtime.formats.errors import InputError
 from runtime.ledger import CallRecord
 from runtime.messages import Message
@@ -122,7 +123,7 @@ class Journal:
 
     def append(self, record: Record) -> None:
         """Once this returns, the record outlives the process."""
-        self._write(json.dumps(_RECORD.dump_python(record)).encode() + b"\n")
+        self._write(redact_keys(json.dumps(_RECORD.dump_python(record))).encode() + b"\n")
 
     def sync(self) -> None:
         """Once this returns, the records outlive a loss of power."""

@@ -43,7 +43,8 @@ class CallRecord:
         return self.mutating and self.outcome is not Outcome.NOT_RUN
 
     def same_call(self, other: "CallRecord") -> bool:
-        return self.name == other.name and self.arguments == other.arguments
+        """A call read back from a session file has its keys masked."""
+        return self.name == other.name and _masked(self.arguments) == _masked(other.arguments)
 
     def masked(self) -> Self:
         """For showing. The call itself must stay exact: a user may ask for a key to be saved."""

@@ -140,7 +140,7 @@ def _cause(turn_number: int, score: TurnScore) -> str:
     first, *others = (check for check in score.checks if not check.passed)
     claim = "It claimed success. " if score.fake_success else ""
     also = f" Also failed: {', '.join(dict.fromkeys(c.name for c in others))}." if others else ""
-    return f"{claim}Turn {turn_number}, {_brief(first.describe())}.{also}"
+    return f"{claim}Turn {turn_number} failed the check {_brief(first.describe())}.{also}"
 
 
 def _brief(text: str) -> str:

@@ -38,6 +38,17 @@ async def test_a_file_restores_the_history_and_ledger_through_compaction(path):
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
+async def test_a_key_reaches_the_tool_but_not_the_file(path, monkeypatch):
+    key = "key-for-this-test-0123456789"
+    monkeypatch.setenv("COMPAT_API_KEY", key)
+    steps = (call("write", path=".env", content=key), "Written.")
+    _, before = await take_turn(path, *steps, prompt=f"Save {key} in .env")
+    assert (path.parent / ".env").read_text() == key
+    assert key not in path.read_text()
+    with Session.open(path) as after:
+        assert after.ledger[0].same_call(before.ledger[0])
+
+
 async def test_a_file_cut_anywhere_resumes_and_never_repeats_a_started_write(path):
     await take_turn(path, calls(tool_call("pay"), tool_call("nothing")), "Paid.", tools=[PAY])
     whole = path.read_bytes()
