@@ -9,7 +9,15 @@ from parity.gate.comparison import Comparison, SideResults
 from parity.gate.reasons import Result
 from parity.gate.words import count_of, listing, shorten
 from runtime.formats.packs import COMPACTION
-from runtime.formats.summary import SCENARIO_STATUSES, TRIAL_STATUSES, Flag, Mode, Status, Summary
+from runtime.formats.summary import (
+    SCENARIO_STATUSES,
+    TRIAL_STATUSES,
+    Flag,
+    Mode,
+    ScenarioResult,
+    Status,
+    Summary,
+)
 
 _NO_COMPACTION = re.compile(r"compactionCount=0\b")
 
@@ -50,6 +58,14 @@ def file_warnings(summary: Summary, whose: str) -> Iterator[str]:
     passes = (each for each in summary.scenarios if each.stated_outcome is Status.PASS)
     if names := sorted(f'"{each.name}"' for each in passes if each.outcome is not Status.PASS):
         yield f"{whose} says pass for {listing(names)}, but the trials do not. The trials count."
+
+    failures = (each for each in summary.scenarios if each.stated_outcome is Status.FAIL)
+    if names := sorted(f'"{each.name}"' for each in failures if _trials_pass(each)):
+        yield f"{whose} says fail for {listing(names)}, but no trial failed. Rates count trials."
+
+
+def _trials_pass(result: ScenarioResult) -> bool:
+    return {trial.status for trial in result.trials or ()} - {Status.INFRA} == {Status.PASS}
 
 
 def _about_side(results: SideResults) -> Iterator[str]:

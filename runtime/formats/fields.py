@@ -26,7 +26,7 @@ def _refuse_nul(name: str) -> str:
     return name
 
 
-def _clean_text(text: str, info: ValidationInfo) -> str:
+def clean_text(text: str, info: ValidationInfo) -> str:
     return storable(_refuse_nul(text) if info.context is READING else text)
 
 
@@ -45,7 +45,7 @@ def _refuse_long_key(name: str) -> str:
     return name
 
 
-Text = Annotated[str, AfterValidator(_clean_text)]
+Text = Annotated[str, AfterValidator(clean_text)]
 Name = Annotated[
     str,
     StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_NAME_LENGTH),

@@ -37,6 +37,12 @@ class CaseOutcome(StrEnum):
 
 
 _FAILING_TAGS = {"failure": CaseOutcome.FAILED, "error": CaseOutcome.ERRORED}
+# CTest and GoogleTest give a case's outcome in its `status`.
+_STATUSES = {
+    **dict.fromkeys(("fail", "failed", "failure"), CaseOutcome.FAILED),
+    **dict.fromkeys(("error", "errored"), CaseOutcome.ERRORED),
+    **dict.fromkeys(("skip", "skipped", "notrun", "disabled"), CaseOutcome.SKIPPED),
+}
 
 
 @dataclass(frozen=True)
@@ -117,12 +123,13 @@ class _Tally:
             if (result := next(case.iter(tag), None)) is not None:
                 self._add_failing(_title(case), outcome, _message(result))
                 return
-        if _cut_off(case):
+        if (stated := _stated_outcome(case)) in _FAILING_TAGS.values():
+            self._add_failing(_title(case), stated, f'Its status is "{case.get("status")}".')
+        elif _cut_off(case):
             message = "The run was interrupted during a test, so later tests never ran."
             self._add_failing("(interrupted)", CaseOutcome.ERRORED, message)
         else:
-            skipped = case.find("skipped") is not None
-            self.counts[CaseOutcome.SKIPPED if skipped else CaseOutcome.PASSED] += 1
+            self.counts[stated if case.find("skipped") is None else CaseOutcome.SKIPPED] += 1
 
     def _add_failing(self, name: str, outcome: CaseOutcome, message: str) -> None:
         self.counts[outcome] += 1
@@ -143,12 +150,16 @@ class _Tally:
         self.counts[CaseOutcome.SKIPPED] += todos
 
     def _stated(self, suite: Element, attribute: str) -> int:
-        value = suite.get(attribute, "").strip() or "0"
+        value = suite.get(attribute, "").strip().removesuffix(".0") or "0"
         if not re.fullmatch("[0-9]{1,18}", value):
             raise InputError(
                 f"{self.file_name}: in {_title(suite)!r}, {attribute}={value[:50]!r} is no count."
             )
         return int(value)
+
+
+def _stated_outcome(case: Element) -> CaseOutcome:
+    return _STATUSES.get(case.get("status", "").lower(), CaseOutcome.PASSED)
 
 
 def _cut_off(case: Element) -> bool:
@@ -158,7 +169,7 @@ def _cut_off(case: Element) -> bool:
 
 def _looks_passed(case: Element) -> bool:
     marked = any(part.tag in ("failure", "error", "skipped") for part in case.iter())
-    return not marked and not _cut_off(case)
+    return not marked and not _cut_off(case) and _stated_outcome(case) is CaseOutcome.PASSED
 
 
 def _same_test(one: Element, other: Element) -> bool:

@@ -2,11 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
+from math import isfinite
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StrictBool,
+    ValidationInfo,
+    model_validator,
+)
 
-from runtime.formats.fields import Name, Record, Text, name_key
+from runtime.formats.fields import Name, Record, Text, clean_text, name_key
 from runtime.formats.limits import MAX_MODEL_LENGTH
 from runtime.formats.packs import Pack
 
@@ -44,7 +52,17 @@ SCENARIO_STATUSES = {
 }
 TRIAL_STATUSES = {"pass": Status.PASS, "fail": Status.FAIL, "infra": Status.INFRA}
 
-Word = Annotated[Text, AfterValidator(name_key)]
+
+def _rounded(value: object) -> object:
+    return round(value) if isinstance(value, float) and isfinite(value) else value
+
+
+def _word(text: str, info: ValidationInfo) -> str:
+    # Nearly every word is a status spelt as we spell it, and there is one for each trial.
+    return text if text in TRIAL_STATUSES else name_key(clean_text(text, info))
+
+
+Word = Annotated[str, AfterValidator(_word)]
 Count = Annotated[int, Field(ge=0, le=2**31 - 1, strict=True)]
 ModelName = Annotated[Text, Field(max_length=MAX_MODEL_LENGTH), AfterValidator(str.strip)]
 NullAsEmpty = BeforeValidator(lambda items: () if items is None else items)
@@ -52,7 +70,18 @@ NullAsEmpty = BeforeValidator(lambda items: () if items is None else items)
 FirstError = Field(fail_fast=True)
 
 
-class Step(Record):
+class _Row(Record):
+    """A step or a trial. Tools that hold these as a table write null where one had no value."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, row: object) -> object:
+        if isinstance(row, dict) and None in row.values():
+            return {k: value for k, value in row.items() if value is not None or k == "status"}
+        return row
+
+
+class Step(_Row):
     name: Text = ""
     status: Word
     details: Text | None = None
@@ -62,19 +91,19 @@ class Step(Record):
         return SCENARIO_STATUSES.get(self.status, Status.FAIL)
 
 
-class TrialResult(Record):
+class TrialResult(_Row):
     status: Word
     stopped: StrictBool = False
     fake_success: StrictBool = False
     tool_calls: Count = 0
     valid_tool_calls: Count = 0
     details: Text | None = None
-    flags: Annotated[tuple[Word, ...], FirstError, NullAsEmpty] = ()
+    flags: Annotated[tuple[Word, ...], FirstError] = ()
     steers: Count | None = None
     compactions: Count | None = None
     input_tokens: Count | None = None
     output_tokens: Count | None = None
-    duration_ms: Count | None = None
+    duration_ms: Annotated[Count | None, BeforeValidator(_rounded)] = None
 
     @model_validator(mode="after")
     def _valid_calls_are_calls(self) -> Self:
@@ -134,7 +163,8 @@ class ScenarioResult(Record):
             return self.stated_outcome
         one_of_each = {trial.status: trial for trial in self.trials}.values()
         measured = status_of_trials(trial.outcome for trial in one_of_each)
-        return self.stated_outcome if measured is Status.PASS else measured
+        skip_stands = self.stated_outcome is Status.SKIP and measured is not Status.INFRA
+        return self.stated_outcome if skip_stands or measured is Status.PASS else measured
 
     @property
     def text(self) -> str:

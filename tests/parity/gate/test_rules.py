@@ -130,3 +130,11 @@ def test_a_rate_just_short_of_all_is_not_rounded_up_to_it():
     candidate = summary({IMAGE: passing(999, 1000)}, every=passing(1, 1))
     (reason,) = verdict_on(candidate, baseline).reasons
     assert "is 99.9%, below the baseline's 100%" in reason.message
+
+
+@pytest.mark.parametrize("passed", [1, 2])
+def test_a_skip_stands_whatever_its_scored_trials_show(passed):
+    sound = {"every": passing(2, 2)}
+    candidate = summary({IMAGE: passing(passed, 2) | {"status": "skip"}}, **sound)
+    verdict = verdict_on(candidate, baseline_summary({IMAGE: passing(1, 2)}, **sound))
+    assert codes(verdict) == ["scenario_skipped"]

@@ -43,3 +43,9 @@ def test_true_counts_raise_no_warning(counts):
 
 def test_an_unknown_status_counts_as_fail():
     assert verdict_on(summary({IMAGE: "flaky"})).result is Result.FAIL
+
+
+@pytest.mark.parametrize(("second", "warned"), [("infra", True), ("fail", False)])
+def test_a_stated_failure_that_no_trial_shows_is_warned_of(second, warned):
+    candidate = summary({IMAGE: {"status": "fail", "trials": [trial(), trial(second)]}})
+    assert any("no trial failed" in text for text in verdict_on(candidate).warnings) is warned

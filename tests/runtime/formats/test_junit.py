@@ -179,3 +179,22 @@ def test_a_damaged_file_is_read_or_refused_cleanly(path, place, noise):
     else:
         assert min(counts(report)) >= 0
         assert len(report.failing) == report.failed + report.errored
+
+
+@pytest.mark.parametrize(
+    ("status", "expected"),
+    {
+        "run": (1, 0, 0, 0),
+        "FAILED": (0, 1, 0, 0),
+        "error": (0, 0, 1, 0),
+        "notrun": (0, 0, 0, 1),
+    }.items(),
+)
+def test_a_case_may_give_its_outcome_as_a_status(status, expected):
+    xml = f'<testsuite tests="1"><testcase name="a" status="{status}" time="0"/></testsuite>'
+    assert counts(read(xml)) == expected
+
+
+def test_a_count_may_be_written_with_a_point():
+    xml = '<testsuite tests="1.0" failures="0.0"><testcase name="a"/></testsuite>'
+    assert read(xml).green

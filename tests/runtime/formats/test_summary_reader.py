@@ -152,3 +152,30 @@ def test_a_name_that_spells_out_past_the_limit_is_refused():
     document = {"scenarios": [{"name": "㌀" * 200, "status": "pass"}]}
     with pytest.raises(InputError, match=r"scenarios\[0\].name is longer than the limit of 500"):
         read_summary(json.dumps(document).encode())
+
+
+def test_a_whole_number_with_a_point_is_the_same_content():
+    whole, pointed = (
+        read_summary(as_bytes(one(trials=[trial(toolCalls=calls, inputTokens=calls)])))
+        for calls in (3, 3.0)
+    )
+    assert pointed.summary.scenarios[0].trials[0].tool_calls == 3
+    assert (pointed.summary, pointed.content_hash) == (whole.summary, whole.content_hash)
+
+
+def test_null_in_a_step_or_trial_is_a_value_left_out():
+    nulls = dict.fromkeys(["name", "stopped", "fakeSuccess", "toolCalls", "flags", "durationMs"])
+    bare, padded = (
+        read_summary(
+            as_bytes(one(steps=[{"status": "pass", **more}], trials=[{"status": "infra", **more}]))
+        )
+        for more in ({}, nulls)
+    )
+    assert padded.summary == bare.summary
+    assert "trials[0].status must be text, not null" in refusal(one(trials=[{"status": None}]))
+
+
+def test_a_duration_is_rounded_to_milliseconds():
+    file = read_summary(as_bytes(one(trials=[trial(durationMs=12.7)])))
+    assert file.summary.scenarios[0].trials[0].duration_ms == 13
+    assert "durationMs must be a whole" in refusal(one(trials=[trial(durationMs=float("inf"))]))
