@@ -4,9 +4,8 @@ from typing import Any
 
 from django import forms
 
-from parity.forms.fields import CommitField
+from parity.forms.fields import TargetForm
 from parity.models.choices import choices_of
-from parity.models.releases import MAX_VERSION_LENGTH, validate_version
 from parity.services.launches.orders import MAX_SEED, MAX_TOKEN_BUDGET, Order
 from parity.services.packs import runnable_pack_ids
 from runtime.contract import Contract
@@ -28,15 +27,7 @@ class BudgetForm(forms.Form):
     )
 
 
-class LaunchForm(BudgetForm):
-    version = forms.CharField(
-        label="Release",
-        max_length=MAX_VERSION_LENGTH,
-        validators=[validate_version],
-        help_text="A new version, or one to add evidence to.",
-        widget=forms.TextInput({"placeholder": "Such as 2026.4.14", "list": "recent-releases"}),
-    )
-    commit = CommitField(label="Commit (optional)", help_text="Blank for the one that it shows.")
+class LaunchForm(TargetForm, BudgetForm):
     candidate_model = _model_field("Candidate", "The model that you want to ship")
     baseline_model = _model_field("Baseline", "The model that it must match")
     trials = forms.IntegerField(
@@ -59,6 +50,13 @@ class LaunchForm(BudgetForm):
         super().__init__(*args, **kwargs)
         packs = [("", "The release's"), *((each, each) for each in runnable_pack_ids())]
         self.fields["pack"] = forms.ChoiceField(choices=packs, required=False)
+        self.fields["commit"].help_text = "Blank for the one that the release shows."
+
+    @property
+    def needs_details(self) -> bool:
+        """Whether a field that is folded away holds an error, or anything but its default."""
+        folded = (self[name] for name in ("pack", "contract", "seed"))
+        return any(each.errors or each.value() not in ("", each.field.initial) for each in folded)
 
     def order(self) -> Order:
         given = self.cleaned_data

@@ -7,11 +7,10 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 
-from parity.forms.fields import CommitField, SeveralFilesField, SeveralFilesInput
+from parity.forms.fields import SeveralFilesField, SeveralFilesInput, TargetForm
 from parity.gate.release.items import SLOTS
 from parity.gate.sides import Side
 from parity.models import Source
-from parity.models.releases import MAX_VERSION_LENGTH, validate_version
 from parity.services.arrivals import Provenance, parse_shard
 from parity.services.ingest import Upload, read_upload
 from parity.services.suites import ReportFile, read_reports
@@ -34,15 +33,7 @@ def _content(file: "UploadedFile[bytes]") -> tuple[str, bytes]:
     return name, file.read()
 
 
-class UploadForm(forms.Form):
-    version = forms.CharField(
-        label="Release",
-        max_length=MAX_VERSION_LENGTH,
-        validators=[validate_version],
-        help_text="A new version, or one to add evidence to.",
-        widget=forms.TextInput({"placeholder": "Such as 2026.4.14", "list": "recent-releases"}),
-    )
-    commit = CommitField(label="Commit (optional)", help_text="Each commit is judged by itself.")
+class UploadForm(TargetForm):
     candidate = _summary_field("Candidate", "The model that you want to ship")
     baseline = _summary_field("Baseline", "The model that it must match")
     mode = forms.ChoiceField(

@@ -13,13 +13,14 @@ from parity.forms.accounts import InvitationForm, RoleForm
 from parity.models import Project
 from parity.services import members as service
 from parity.services.errors import Conflict
+from parity.views.asking import posted
 
 
 @project_view(Role.LEAD)
 @never_cache
 @require_http_methods(["GET", "HEAD", "POST"])
 def members(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
-    form = InvitationForm(request.POST if request.method == "POST" else None)
+    form = InvitationForm(posted(request))
     link = None
     if form.is_valid():
         secret = service.invite(project, actor, **form.cleaned_data)

@@ -15,6 +15,7 @@ from parity.models import Delivery, DeliveryStatus, Project
 from parity.services.errors import Refused
 from parity.services.webhooks import add_webhook, queue_test, remove_webhook
 from parity.services.workers import why_work_waits
+from parity.views.asking import posted
 
 
 @project_view(Role.LEAD)
@@ -23,7 +24,7 @@ from parity.services.workers import why_work_waits
 @require_http_methods(["GET", "HEAD", "POST"])
 def notifications(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
     """Shows a new webhook's signing secret once, in the answer to its POST."""
-    form = WebhookForm(request.POST if request.method == "POST" else None)
+    form = WebhookForm(posted(request))
     secret = None
     if form.is_valid():
         try:

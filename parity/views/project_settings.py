@@ -15,6 +15,7 @@ from parity.forms.accounts import NewProjectForm, SettingsForm
 from parity.models import Project
 from parity.services.errors import Refused
 from parity.services.projects import change_settings, create_project
+from parity.views.asking import posted
 
 EVENTS_A_PAGE = 30
 
@@ -22,7 +23,7 @@ EVENTS_A_PAGE = 30
 @project_creator
 @require_http_methods(["GET", "HEAD", "POST"])
 def new_project(request: HttpRequest) -> HttpResponse:
-    form = NewProjectForm(request.POST if request.method == "POST" else None)
+    form = NewProjectForm(posted(request))
     if form.is_valid():
         try:
             return redirect(create_project(creator=cast(User, request.user), **form.cleaned_data))
@@ -35,7 +36,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def general(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
     # Validation writes to the form's instance; the page around it must show what is stored.
-    form = SettingsForm(request.POST if request.method == "POST" else None, instance=copy(project))
+    form = SettingsForm(posted(request), instance=copy(project))
     if form.is_valid():
         change_settings(project, actor, **form.cleaned_data)
         messages.success(request, "Settings saved.")

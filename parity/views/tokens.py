@@ -11,6 +11,7 @@ from parity.access import Actor, Role, project_view
 from parity.forms.accounts import TokenForm
 from parity.models import Project
 from parity.services.tokens import create_token, revoke_token
+from parity.views.asking import posted
 
 
 @project_view(Role.LEAD)
@@ -18,7 +19,7 @@ from parity.services.tokens import create_token, revoke_token
 @require_http_methods(["GET", "HEAD", "POST"])
 def tokens(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
     """Shows a new secret in the answer to its POST: a redirect would have to store it."""
-    form = TokenForm(request.POST if request.method == "POST" else None)
+    form = TokenForm(posted(request))
     secret = None
     if form.is_valid():
         secret = create_token(project, actor, **form.cleaned_data)
