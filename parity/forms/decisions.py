@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from parity.forms.fields import CommitField, reason_field
 from parity.gate.policies import Policy
+from parity.gate.statistical.analysis import MIN_TRIALS
 from parity.models import Release
 from parity.models.choices import choices_of
 from parity.services.packs import installed_packs
@@ -86,7 +87,7 @@ class ReleaseSettingsForm(forms.Form):
         label="Planned trials",
         min_value=1,
         max_value=MAX_LAUNCH_TRIALS,
-        help_text="Statistical policy: for each scenario and side.",
+        help_text=f"Statistical policy: for each scenario and side. It runs {MIN_TRIALS} or more.",
     )
     accept_mock = forms.BooleanField(
         label="Accept mock runs",

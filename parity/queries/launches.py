@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from django.db.models import Count, Min, QuerySet, Sum
 from django.http import Http404
 
 from parity.gate.release.standing import Standing
+from parity.gate.sides import Side
 from parity.models import Launch, Project, Release, Run, Scenario, Trial
 from parity.models.launches import IN_PROGRESS
 from parity.models.trials import TrialState
@@ -126,6 +128,10 @@ class LaunchProgress:
         return outlook(self._stored, self.runs)
 
     @cached_property
+    def retried_by(self) -> Launch | None:
+        return self.launch.retries.first() if self.total.counts[Status.INFRA] else None
+
+    @cached_property
     def why_no_retry(self) -> str | None:
         try:
             runs_to_retry(self.launch, self._stored)
@@ -136,6 +142,18 @@ class LaunchProgress:
     @cached_property
     def _stored(self) -> StoredEvidence:
         return load_evidence(self.launch.release)
+
+
+def launch_to_retry(stored: StoredEvidence, commit: str) -> Launch | None:
+    """The launch whose infra trials a retry would run. Other releases pay no query for it."""
+    for side in Side:
+        attempts = stored.evidence.counted_own(commit, side).attempts
+        run = stored.runs[attempts[-1].items[-1].id] if attempts else None
+        if run and run.metrics and run.metrics["infraTrials"] and run.launch:
+            with suppress(Conflict):
+                runs_to_retry(run.launch, stored)
+                return run.launch
+    return None
 
 
 def launch_in_progress(release: Release) -> LaunchProgress | None:

@@ -14,10 +14,11 @@ from parity.gate.release.standing import Standing
 from parity.gate.report_markdown import key_sentence, shown_k
 from parity.gate.sides import Side
 from parity.gate.words import listing
-from parity.models import Assessment, Release, Run, SuiteResult, Verdict
+from parity.models import Assessment, Launch, Release, Run, SuiteResult, Verdict
 from parity.queries.changes import changes_in
 from parity.queries.differences import Plot, plot_differences
 from parity.queries.gate import GateAnswer
+from parity.queries.launches import launch_to_retry
 from parity.queries.matrix import Row, trial_rows, verdict_rows
 from parity.queries.metric_tiles import Tile, metric_tiles
 from parity.services.evidence import StoredEvidence, load_evidence
@@ -142,6 +143,12 @@ class ReleasePage:
     @cached_property
     def next_actions(self) -> list[LinkedFinding]:
         return [self._linked(finding) for finding in goals.next_actions(self.assessment.goals)]
+
+    @cached_property
+    def to_retry(self) -> Launch | None:
+        if self.assessment.status == goals.ReleaseStatus.READY:
+            return None
+        return launch_to_retry(self.stored, self.commit)
 
     @cached_property
     def records(self) -> list[Run | SuiteResult]:

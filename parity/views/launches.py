@@ -13,6 +13,7 @@ from parity.access import Actor, Role, project_view
 from parity.forms.launches import BudgetForm, LaunchForm
 from parity.gate.policies import Policy
 from parity.gate.release.items import Subject
+from parity.gate.statistical.analysis import MIN_TRIALS
 from parity.models import Launch, Project, Release
 from parity.queries.launches import LaunchProgress, find_launch
 from parity.services.errors import Refused
@@ -33,11 +34,11 @@ RECENT = 10
 @require_http_methods(["GET", "HEAD", "POST"])
 def launch_form(request: HttpRequest, project: Project, actor: Actor) -> HttpResponse:
     recent = list(project.releases.all()[:RECENT])
-    version = request.GET.get("release", "")
+    version = request.POST.get("version", request.GET.get("release", ""))
     release = project.releases.filter(version=version).first() if version.isprintable() else None
     initial = {"version": version, "commit": request.GET.get("commit", "")}
     form = LaunchForm(posted(request), initial=initial | _suggestions(project, release))
-    warning = _warning(release) if not form.is_bound else ""
+    warning = _warning(release)
     if form.is_valid():
         version, anyway = form.cleaned_data["version"], form.cleaned_data["anyway"]
         try:
@@ -67,7 +68,8 @@ def launch_form(request: HttpRequest, project: Project, actor: Actor) -> HttpRes
 
 def _suggestions(project: Project, release: Release | None) -> dict[str, Any]:
     terms = release or project
-    trials = terms.trials if terms.policy == Policy.STATISTICAL else SUGGESTED_TRIALS
+    is_statistical = terms.policy == Policy.STATISTICAL
+    trials = max(terms.trials, MIN_TRIALS) if is_statistical else SUGGESTED_TRIALS
     if release is None:
         return {"trials": trials}
     last = release.launches.first()

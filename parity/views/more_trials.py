@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods
 from parity.access import Actor, Role, project_view
 from parity.forms.decisions import SeenForm
 from parity.gate.release.items import Subject
+from parity.gate.statistical.analysis import MIN_TRIALS
 from parity.gate.statistical.sentences import rough
 from parity.models import Project
 from parity.queries.lookups import find_release
@@ -40,6 +41,7 @@ def more_trials(request: HttpRequest, project: Project, actor: Actor, version: s
         "verdict": verdict,
         "is_ours": is_ours,
         "total": sum(wanted.trials.values()) * verdict.pack_size,
+        "planned": max(verdict.statistics["plannedTrials"] or 0, MIN_TRIALS),
         "tokens": tokens and rough(tokens),
         "form": SeenForm(initial={"commit": verdict.commit, "seen": verdict.pk}),
     }

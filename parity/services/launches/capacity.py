@@ -1,12 +1,19 @@
 """What can be run. The keys and packs that matter are the workers', not the web server's."""
 
 from collections.abc import Sequence
+from datetime import timedelta
+
+from django.utils import timezone
 
 from parity.gate.release.items import Progress
+from parity.gate.words import count_of
 from parity.models import Launch, Trial, Worker
 from parity.models.trials import OPEN, TrialState
 from parity.services.workers import live_workers, why_work_waits
 from runtime.providers import Provider, ProviderStatus, parse_reference, provider_status
+
+USUAL_START = timedelta(seconds=5)
+"""A worker with room has taken a launch by then."""
 
 
 def known_providers(workers: Sequence[Worker]) -> list[ProviderStatus]:
@@ -32,13 +39,27 @@ def why_launch_waits(launch: Launch) -> str | None:
     if not launch.in_progress:
         return None
     workers = list(live_workers())
-    unfinished = Trial.objects.filter(run__launch=launch, status__in=OPEN)
-    states = dict(unfinished.values_list("status", "run__model").distinct().order_by())
-    busy = TrialState.RUNNING in states if states else launch.selfcheck == Progress.RUNNING
-    if workers and busy:
+    if workers and _is_being_worked_on(launch):
         return None
-    lacking = (why_not_runnable(model, launch.pack, workers) for model in states.values())
-    return why_work_waits() or next(filter(None, lacking), None)
+    unfinished = launch.runs.filter(trials__status__in=OPEN).order_by().distinct()
+    models = unfinished.values_list("model", flat=True)
+    lacking = (why_not_runnable(model, launch.pack, workers) for model in models)
+    return why_work_waits() or next(filter(None, lacking), None) or _why_workers_are_busy(launch)
+
+
+def _is_being_worked_on(launch: Launch) -> bool:
+    unfinished = Trial.objects.filter(run__launch=launch, status__in=OPEN)
+    states = set(unfinished.values_list("status", flat=True).order_by().distinct())
+    return TrialState.RUNNING in states if states else launch.selfcheck == Progress.RUNNING
+
+
+def _why_workers_are_busy(launch: Launch) -> str | None:
+    if timezone.now() - launch.created_at < USUAL_START:
+        return None
+    if not (others := Launch.objects.filter(status=Progress.RUNNING).exclude(pk=launch.pk).count()):
+        return None
+    running = count_of(others, "other launch", "other launches")
+    return f"The workers are busy with {running}. This goes on when one of them has room."
 
 
 def _status(provider: Provider, workers: Sequence[Worker]) -> ProviderStatus:

@@ -1,5 +1,6 @@
 """Ending a launch: each run gets its summary, and takes the same road as an upload."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -21,6 +22,8 @@ from runtime.formats.limits import MAX_FILE_BYTES
 from runtime.formats.summary import SUMMARY_FILE, TrialResult
 from runtime.formats.summary_reader import read_summary
 from runtime.scenarios import build_summary
+
+logger = logging.getLogger(__name__)
 
 
 def finish_if_done(launch: Launch) -> None:
@@ -68,6 +71,7 @@ def _close(launch: Launch, release: Release, status: Progress) -> None:
             data = _summary(launch, run, bare, now)
         attach_summary(run, data, read_summary(data, SUMMARY_FILE))
     assess(release, launch.commit)
+    logger.info("Launch %s ended as %s, after %s tokens", launch.pk, status, launch.tokens_spent)
 
 
 def _results(run: Run) -> dict[str, list[TrialResult]]:

@@ -1,5 +1,6 @@
 """Who holds which trial. Lease times come from the database, the one clock that workers share."""
 
+import logging
 import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
@@ -13,6 +14,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from parity.gate.release.items import Progress
+from parity.gate.words import count_of
 from parity.models import Launch, Trial, Turn
 from parity.models.launches import IN_PROGRESS
 from parity.models.trials import OPEN, TrialState
@@ -21,6 +23,8 @@ from parity.services.trials import trial_fields
 from runtime.failures import redact_keys
 from runtime.formats.summary import Status, TrialResult
 from runtime.scenarios import TrialRecord, unrun
+
+logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 5
 _WRITTEN = [*TrialResult.model_fields, "failure", "turn_count", "lease_until"]
@@ -72,6 +76,7 @@ def stop_early(launch: Launch, cause: str) -> None:
     if open_trials(launch).update(**not_run):
         launch.stop_cause = cause
         launch.save(update_fields=["stop_cause"])
+        logger.warning("Launch %s stopped early. %s", launch.pk, cause)
 
 
 class Leases:
@@ -145,13 +150,15 @@ def _abandon(trials: QuerySet[Trial], cause: str, *, give_up: bool) -> None:
             trial.status = Status.INFRA
             trial.details = f"Not run: it lost its worker on each of {MAX_ATTEMPTS} attempts."
     Trial.objects.bulk_create(again)
+    if lost:
+        logger.warning("Abandoned %s. %s", count_of(len(lost), "trial attempt"), cause)
 
 
 def _reason_to_stop(launch: Launch, records: Collection[TrialRecord]) -> str | None:
     for record in records:
         if record.stops_run and (failure := record.failure):
             model = f"{record.turns[-1].result.model}: " if record.turns else ""
-            return f"{model}{failure.kind}: {failure.message} {failure.next_step}"
+            return f"{model}{failure.kind}: {failure.message.rstrip('.')}. {failure.next_step}"
     if launch.token_budget and launch.tokens_spent >= launch.token_budget:
         return f"The budget of {launch.token_budget:,} tokens was spent."
     return None

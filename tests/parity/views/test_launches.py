@@ -7,7 +7,7 @@ from parity.models import Launch, Trial, Turn
 from parity.services.workers import record_heartbeat
 from runtime.formats.packs import APPROVAL, COMPACTION
 from runtime.selfcheck.servers import Reply, Say, replies
-from tests.support.launches import LIVE, SCRIPTED
+from tests.support.launches import LIVE, OUTAGE, SCRIPTED
 
 FORM = "/projects/atlas/launch/"
 FILLED = {"version": "1.0", "trials": 1, "contract": "strict-agentic"}
@@ -38,6 +38,29 @@ def test_a_refusal_stands_beside_its_field(contributor_client):
     assert "OPENAI_API_KEY" in response.context["form"].errors["baseline_model"][0]
 
 
+def test_a_refusal_is_never_folded_away(release, contributor_client):
+    unfolded = '<details class="disclosure" open>'
+    assert unfolded not in contributor_client.get(FORM).text
+    release.configure(pack="agentic-12")
+    response = contributor_client.post(FORM, FILLED | SCRIPTED)
+    assert list(response.context["form"].errors) == ["pack"]
+    assert unfolded in response.text
+
+
+def test_the_form_keeps_its_warning_beside_another_refusal(release, contributor_client):
+    release.suite("lifecycle")
+    assert "never count" in words(contributor_client.post(FORM, FILLED))
+
+
+def test_a_small_plan_is_shown_as_the_trials_that_it_takes(release, launcher, contributor_client):
+    release.configure(policy="statistical", trials=4)
+    assert contributor_client.get(FORM, {"release": "1.0"}).context["form"]["trials"].value() == 10
+    launcher.run(**SCRIPTED)
+    text = words(contributor_client.get(f"{release.page_url}more-trials/"))
+    assert "9 more of every scenario" in text
+    assert "each side has 10 trials" in text
+
+
 def test_the_form_asks_before_a_launch_that_would_not_count(release, contributor_client, reader):
     release.suite("lifecycle")
     assert "never count" in words(contributor_client.get(FORM, {"release": "1.0"}))
@@ -64,9 +87,38 @@ def test_a_launch_is_cancelled_and_resumed_from_its_page(launcher, contributor_c
     url = launcher.start(**SCRIPTED)["url"]
     text = words(contributor_client.post(f"{url}cancel/", follow=True))
     assert "cancelled by contributor" in text
+    assert "0 of 10 trials scored" in text
     assert "Retry the infra trials only" in text
     assert "0 of 10 trials" in words(contributor_client.post(f"{url}retry/", follow=True))
-    assert "no longer the newest" in words(contributor_client.get(url))
+    text = words(contributor_client.get(url))
+    assert "no longer the newest" in text
+    assert f"Retried by Launch {Launch.objects.first().pk}" in text
+
+
+@pytest.mark.parametrize(
+    ("trouble", "cause"),
+    [
+        (OUTAGE, ""),
+        (Reply(401, {"error": {"message": "Incorrect API key"}}), "Incorrect API key. "),
+        (None, "cancelled by"),
+    ],
+)
+def test_the_release_leads_to_the_retry(
+    release, launcher, reader, contributor_client, trouble, cause
+):
+    reader.trouble = lambda request: trouble
+    launch = launcher.start(**LIVE, trials=5)
+    if trouble:
+        launcher.work(launch)
+    else:
+        launcher.act(launch, "cancel", 200)
+    page = contributor_client.get(release.page_url)
+    assert re.search(f"left trials unscored.*{cause}.*Retry them", words(page))
+    assert f'/launches/{launch["id"]}/#retry"' in page.text
+
+    reader.trouble = lambda request: None
+    launcher.work(launcher.act(launch, "retry", 202))
+    assert "left trials unscored" not in words(contributor_client.get(release.page_url))
 
 
 @pytest.mark.parametrize(

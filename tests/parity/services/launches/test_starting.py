@@ -1,8 +1,10 @@
 import json
 
 import pytest
+from django.db.models import F
 
 from parity.models import Launch, Release, Run, Trial, Worker
+from parity.services.launches.capacity import USUAL_START
 from parity.services.workers import record_heartbeat
 from tests.support.launches import BRIEF, LIVE, SCRIPTED
 from tests.support.releases import COMMIT, OTHER_COMMIT
@@ -133,6 +135,22 @@ def test_a_launch_says_why_it_waits(launcher):
     assert "No worker is running" in started["waiting"]
     record_heartbeat("cut-off", reaches_broker=False)
     assert "cannot reach the broker" in launcher.get(f"launches/{started['id']}")["waiting"]
+
+
+def test_a_launch_says_that_the_workers_are_busy(launcher):
+    record_heartbeat("busy", reaches_broker=True)
+    earlier, later = launcher.start(**SCRIPTED), launcher.start(**SCRIPTED)
+    Launch.objects.update(created_at=F("created_at") - USUAL_START)
+    assert launcher.get(f"launches/{later['id']}")["waiting"] is None
+    Launch.objects.filter(pk=earlier["id"]).update(status="running")
+    assert "busy with 1 other launch." in launcher.get(f"launches/{later['id']}")["waiting"]
+
+
+def test_the_log_tells_how_a_launch_ended(launcher, caplog):
+    caplog.set_level("INFO")
+    launch = launcher.run(**SCRIPTED, token_budget=1)
+    assert f"Launch {launch['id']} stopped early. The budget" in caplog.text
+    assert f"Launch {launch['id']} ended as finished" in caplog.text
 
 
 def test_a_launch_that_ends_after_sign_off_changes_nothing(release, launcher):
