@@ -43,5 +43,8 @@ for (const type of ["dragenter", "dragleave", "drop"]) {
   });
 }
 
+// A new secret comes in the answer to a POST. Reloading that page must not make another.
+if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+
 // After a refusal, start at the first field that needs mending.
 document.querySelector("[aria-invalid=true]")?.focus();
