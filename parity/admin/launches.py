@@ -3,7 +3,7 @@
 from django.contrib import admin
 
 from parity import models
-from parity.admin.releases import Record
+from parity.admin.base import Record
 
 
 @admin.register(models.Launch)

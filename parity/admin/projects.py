@@ -1,28 +1,15 @@
 """Projects in the admin. Members, tokens and invitations are managed in a project's settings."""
 
-from typing import Any
-
 from django.contrib import admin
 from django.forms import ModelForm
 from django.http import HttpRequest
 
 from parity.access import Actor
+from parity.admin.base import NotAddedHere, Record
 from parity.models import Invitation, Membership, Project, Role, Token
 from parity.services.projects import change_settings
 
 admin.site.site_header = admin.site.site_title = "OpenClaw Parity"
-
-
-class NotAddedHere(admin.ModelAdmin[Any]):
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-
-class NotEditedHere(NotAddedHere):
-    """An edit here would skip the project's rules and its activity log."""
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 @admin.register(Project)
@@ -39,19 +26,19 @@ class ProjectAdmin(NotAddedHere):
 
 
 @admin.register(Membership)
-class MembershipAdmin(NotEditedHere):
+class MembershipAdmin(Record):
     list_display = ["user", "project", "role", "created_at"]
     list_filter = ["role", "project"]
     search_fields = ["user__username"]
 
 
 @admin.register(Token)
-class TokenAdmin(NotEditedHere):
+class TokenAdmin(Record):
     list_display = ["name", "prefix", "project", "scope", "last_used_at", "revoked_at"]
     list_filter = ["scope", "project"]
     search_fields = ["name", "prefix"]
 
 
 @admin.register(Invitation)
-class InvitationAdmin(NotEditedHere):
+class InvitationAdmin(Record):
     list_display = ["project", "role", "note", "created_by", "expires_at"]

@@ -6,18 +6,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 from parity import models
-from parity.admin.projects import NotEditedHere
-
-
-class Record(NotEditedHere):
-    """Goes only with its whole release or project: deleting one would leave a false status."""
-
-    show_full_result_count = False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        own_page = f"{self.opts.app_label}_{self.opts.model_name}_"
-        page = request.resolver_match.url_name if request.resolver_match else None
-        return not (page or "").startswith(own_page) and super().has_delete_permission(request, obj)
+from parity.admin.base import NotEditedHere, Record
 
 
 @admin.register(models.Release)
@@ -27,10 +16,9 @@ class ReleaseAdmin(NotEditedHere):
     search_fields = ["version", "commit"]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        if obj is not None:
+        if obj is not None and self.is_own_page(request):
             elsewhere = models.Release.objects.exclude(pk=obj.pk)
-            own_page = request.path.startswith("/admin/parity/release/")
-            if own_page and elsewhere.filter(pinned_baseline__release=obj).exists():
+            if elsewhere.filter(pinned_baseline__release=obj).exists():
                 return False
         return super().has_delete_permission(request, obj)
 

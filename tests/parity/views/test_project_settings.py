@@ -110,3 +110,12 @@ def test_an_edit_in_the_admin_is_logged_too(project):
     client.post(f"/admin/parity/project/{project.pk}/change/", FORM | {"slug": "atlas-2"})
     assert Project.objects.get().slug == "atlas-2"
     assert AuditEvent.objects.latest("pk").message == "Changed slug from atlas to atlas-2"
+
+
+def test_the_admin_deletes_members_and_tokens_only_with_their_project(project, push_api):
+    client = signed_in(make_user("administrator", is_superuser=True, is_staff=True))
+    for record in (project.memberships.get(), project.tokens.get()):
+        url = f"/admin/parity/{record._meta.model_name}/{record.pk}/delete/"
+        assert client.post(url, {"post": "yes"}).status_code == 403
+    client.post(f"/admin/parity/project/{project.pk}/delete/", {"post": "yes"})
+    assert not Project.objects.exists()
