@@ -20,6 +20,7 @@ _CONNECT_SECONDS = 10.0
 _TIMEOUT = httpx2.Timeout(120, connect=_CONNECT_SECONDS)
 _PASSING_TROUBLE = frozenset({408, 429, 500, 502, 503, 504})
 _LONGEST_PAUSE = 5.0
+_LAST_PORT = 65535
 _MOST_RATE_LIMITED_SECONDS = 300.0
 
 
@@ -67,7 +68,7 @@ class ReleaseClient:
         return self._call(GateAnswer, "GET", "gate/", params={"commit": commit} if commit else {})
 
     def _call(self, shape: type[AnswerT], method: str, route: str, **content: Any) -> AnswerT:
-        with httpx2.Client(headers=self._headers, timeout=_TIMEOUT, follow_redirects=False) as http:
+        with _http_client(self._headers) as http:
             response = self._retrying(
                 lambda: http.request(method, f"{self._release}/{route}", **content)
             )
@@ -111,13 +112,28 @@ class ReleaseClient:
             backoff = min(2 * backoff, _LONGEST_PAUSE)
 
 
+def _http_client(headers: Mapping[str, str]) -> httpx2.Client:
+    try:
+        return httpx2.Client(headers=headers, timeout=_TIMEOUT, follow_redirects=False)
+    except OSError as error:
+        raise InputError(f"The certificates in SSL_CERT_FILE cannot be read: {error}.") from None
+    except (ValueError, ImportError, httpx2.InvalidURL):
+        # The cause would quote the proxy's address, which may hold a password.
+        raise InputError(
+            "HTTP_PROXY, HTTPS_PROXY, ALL_PROXY or NO_PROXY cannot be used. "
+            "A proxy looks like http://proxy.example.com:3128."
+        ) from None
+
+
 def _server_url(text: str) -> str:
     try:
         url = httpx2.URL(text.strip())
-    except httpx2.InvalidURL:
+    except (httpx2.InvalidURL, UnicodeError):
         url = httpx2.URL()
     if url.scheme not in ("http", "https") or not url.host or url.userinfo or url.query:
         raise InputError("--url must look like https://parity.example.com, with no user or query.")
+    if url.port is not None and not 0 < url.port <= _LAST_PORT:
+        raise InputError(f"--url has the port {url.port}; a port is from 1 to {_LAST_PORT}.")
     return str(url.copy_with(fragment=None)).rstrip("/")
 
 

@@ -1,6 +1,7 @@
 """The files of one push. All are read and checked before any is sent."""
 
 import glob
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,30 +32,28 @@ def run_upload(role: str, path: Path, query: Mapping[str, str]) -> Upload:
 
 def suite_uploads(arguments: Iterable[str]) -> list[Upload]:
     """One upload for each suite, however many `NAME=FILE` arguments name it."""
-    paths: dict[SuiteName, dict[Path, Path]] = {}
+    reports: dict[SuiteName, dict[bytes, str]] = {}
     for argument in arguments:
         name, _, pattern = argument.partition("=")
         if name not in list(SuiteName) or not pattern:
             raise InputError(
                 f"--suite {argument!r} must be NAME=FILE, with NAME one of {', '.join(SuiteName)}."
             )
-        paths.setdefault(SuiteName(name), {}).update({p.resolve(): p for p in _expand(pattern)})
+        files = reports.setdefault(SuiteName(name), {})
+        for path in _expand(pattern):
+            data = read_limited(path)
+            read_junit(data, str(path))
+            # As on the server, the same bytes twice are one file.
+            files.setdefault(data, storable(path.name))
     return [
-        Upload(suite, f"suites/{suite}/", "report", [_report(path) for path in found.values()])
-        for suite, found in paths.items()
+        Upload(suite, f"suites/{suite}/", "report", [(name, data) for data, name in files.items()])
+        for suite, files in reports.items()
     ]
 
 
 def _expand(pattern: str) -> list[Path]:
     """The shell expands neither ~ nor * after `NAME=`."""
-    path = Path(pattern).expanduser()
-    if path.exists():
-        return [path]
-    # Path.glob takes no absolute pattern.
-    return [Path(match) for match in sorted(glob.glob(str(path), recursive=True))] or [path]  # noqa: PTH207
-
-
-def _report(path: Path) -> tuple[str, bytes]:
-    data = read_limited(path)
-    read_junit(data, str(path))
-    return storable(path.name), data
+    # Path's own methods raise on an unknown user, an overlong name or an absolute pattern.
+    path = os.path.expanduser(pattern)  # noqa: PTH111
+    matches = [] if os.path.lexists(path) else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+    return [Path(match) for match in matches or [path]]

@@ -1,5 +1,7 @@
 """`openclaw-parity gate`"""
 
+from math import isnan
+
 import click
 
 from openclaw_site.ci.options import Target, with_target
@@ -31,6 +33,8 @@ def command(target: Target, wait: float | None, output_format: str) -> None:
     from openclaw_site.ci.answers import Status
     from openclaw_site.ci.waiting import ask, wait_for_decision
 
+    if wait and isnan(wait):
+        raise click.BadParameter("give a number of seconds.", param_hint="--wait")
     gate = ask(target) if wait is None else wait_for_decision(target, wait)
     writers = {"text": output.as_text, "markdown": output.as_markdown, "json": output.as_json}
     output.show(writers[output_format](target.release, gate))

@@ -63,6 +63,7 @@ def command(
     from openclaw_site.ci.environment import find_commit_time
     from openclaw_site.ci.output import log_line, notify, show, title
     from openclaw_site.ci.uploads import run_upload, suite_uploads
+    from runtime.formats.fields import storable
 
     sides = {"candidate": candidate, "baseline": baseline}
     uploads = [run_upload(role, path, {"mode": mode or ""}) for role, path in sides.items() if path]
@@ -72,7 +73,7 @@ def command(
     shared = {
         "commit": target.commit,
         "committed_at": find_commit_time(target.job, target.commit),
-        "attempt": attempt or target.job.attempt(sharded=bool(shard)),
+        "attempt": storable(attempt or "") or target.job.attempt(sharded=bool(shard)),
         "shard": shard,
         "nightly": "true" if nightly else "",
     }

@@ -1,6 +1,7 @@
 """`openclaw-parity report`: two sides' summaries in, a verdict out. No server, no database."""
 
 import json
+import os
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
@@ -120,7 +121,8 @@ def _read_all(paths: Iterable[Path]) -> list[SummaryFile]:
 
 
 def _named_pack(pack: str | None, repo_root: Path) -> Pack | str | None:
-    if not pack or pack in BUILT_IN_PACKS or not (repo_root / pack).is_dir():
+    # Path.is_dir raises on a name that no folder could have.
+    if not pack or pack in BUILT_IN_PACKS or not os.path.isdir(repo_root / pack):  # noqa: PTH112
         return pack
     from runtime.scenarios import load_pack
 
@@ -150,4 +152,5 @@ def _print_verdict(document: dict[str, Any], folder: Path) -> None:
         f"Report: {folder / REPORT_FILE}",
         f"Summary: {folder / VERDICT_FILE}",
     ]
-    click.echo("\n".join(one_line(line) for line in lines if line))
+    # As bytes: a console that refused a character would turn a pass into exit status 1.
+    click.echo("\n".join(one_line(line) for line in lines if line).encode(errors="replace"))

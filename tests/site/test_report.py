@@ -104,3 +104,18 @@ def test_the_examples_are_judged_without_loading_a_heavy_library(
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "pydantic" in loaded
     assert not loaded & {"django", "celery", "scipy", "numpy", "openai", "anthropic"}
+
+
+def test_a_pack_name_too_long_for_a_folder_is_bad_input(report):
+    done = report(both_sides(1, 1, 1), "--pack", "a" * 300)
+    assert done.exit_code == 2
+    assert "neither built in" in done.stderr
+
+
+def test_a_console_that_lacks_a_character_does_not_change_the_exit_status(tmp_path):
+    for name, document in zip(["c.json", "b.json"], both_sides(1, 1, 1), strict=True):
+        (tmp_path / name).write_bytes(as_bytes(document))
+    line = ["report", "--repo-root", str(tmp_path), *SIDES, "--candidate-label", "日本語"]
+    done = CliRunner(charset="cp1252").invoke(main, line)
+    assert done.exit_code == 0
+    assert "日本語".encode() in done.stdout_bytes

@@ -9,6 +9,8 @@ import time
 import pytest
 from markdown_it import MarkdownIt
 
+from openclaw_site.ci.client import ReleaseClient
+from runtime.formats.errors import InputError
 from tests.support.processes import ROOT
 from tests.support.receiver import HANG_UP, Reply
 
@@ -74,6 +76,8 @@ def test_a_wrong_answer_is_explained_and_never_asked_for_again(cli, receiver, re
         ("--suite lifecycle=baseline.json", "JSON, not XML"),
         ("--suite lifecycle=none-*.xml", "none-*.xml: cannot be read"),
         ("--suite life=green.xml", "strict-agentic, truthfulness, lifecycle"),
+        ("--suite lifecycle=~no-such-user/a.xml", "a.xml: cannot be read"),
+        pytest.param(f"--suite lifecycle={'a' * 300}", "cannot be read", id="overlong name"),
         ("--shard 0/2", "I from 1 to N"),
         ("--release feature/a", "no slash"),
         ("--url parity", "must look like"),
@@ -83,6 +87,36 @@ def test_one_mistake_stops_the_whole_push_before_it_sends(cli, receiver, options
     result = cli(f"push --candidate candidate.json {options}")
     assert (result.exit_code, receiver.requests) == (2, [])
     assert words in result.stderr
+
+
+@pytest.mark.parametrize("url", ["http://parity.example:65536", "http://parity.example/\udcff"])
+def test_an_impossible_url_makes_no_client(url):
+    with pytest.raises(InputError, match="--url"):
+        ReleaseClient(url, "atlas", "1.0", "token", 0, print)
+
+
+def test_unreadable_certificates_are_named(cli, receiver):
+    result = cli("gate", SSL_CERT_FILE="absent.pem")
+    assert (result.exit_code, receiver.requests) == (2, [])
+    assert "SSL_CERT_FILE" in result.stderr
+
+
+def test_an_unusable_proxy_is_named_but_not_quoted(cli, receiver):
+    proxy = receiver.url.replace("http://", "gopher://ci:hush@")
+    result = cli("gate", all_proxy=proxy, no_proxy=None, NO_PROXY=None)
+    assert (result.exit_code, receiver.requests) == (2, [])
+    assert "ALL_PROXY" in result.stderr
+    assert "hush" not in result.stderr
+
+
+def test_a_wait_that_is_no_number_is_refused(cli, receiver):
+    assert (cli("gate --wait nan").exit_code, receiver.requests) == (2, [])
+
+
+def test_an_attempt_that_is_not_utf8_is_still_sent(cli, receiver):
+    receiver.replies = [STORED]
+    assert cli("push --candidate candidate.json --attempt 7\udcff").exit_code == 0
+    assert "attempt=7%3F" in receiver.requests[0].path
 
 
 @pytest.mark.parametrize("token", ["", "two words", "é"])
