@@ -33,6 +33,11 @@ def same_model(label: str, model: str) -> bool:
     return model in (label, f"{reference[1]}/{reference[2]}", reference[2])
 
 
+def can_pool(model: str, other: str) -> bool:
+    """Whether two files are from one model. Either may leave out the provider."""
+    return same_model(model, other) or same_model(other, model)
+
+
 def check_label(side: Side, label: str, other_label: str, file_name: str, model: str) -> None:
     """Refuse a file whose model is not the one that its side's label names."""
     if not model or not is_model_reference(label) or same_model(label, model):
@@ -50,7 +55,7 @@ def label_for(side: Side, label: str, other_label: str, files: Sequence[SummaryF
         check_label(side, label, other_label, name, model)
     first = models[0][1] if models else side.value
     for name, model in models:
-        if not same_model(first, model) and not same_model(model, first):
+        if not can_pool(first, model):
             raise InputError(
                 f"{name}: run.primaryModel is {model}, but another {side} file is from {first}. "
                 "Only runs of one model can be pooled."

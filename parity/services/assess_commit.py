@@ -14,6 +14,7 @@ from parity.gate.release.items import SLOTS, Progress, Slot, slot_name
 from parity.gate.rules import fake_successes
 from parity.gate.sides import Side
 from parity.gate.verdict import judge
+from parity.gate.words import listing
 from parity.models import Assessment, Release, Waiver
 from parity.services import verdicts
 from parity.services.evidence import StoredEvidence
@@ -33,7 +34,8 @@ def assess_commit(stored: StoredEvidence, commit: str, waivers: Sequence[Waiver]
     except InputError as error:
         problem = str(error) if any(runs.values()) else ""
     if comparison and all(runs.values()):
-        verdict = judge(comparison, verdicts.terms_of(release))
+        terms = verdicts.terms_of(release, baseline_pinned=counted[Side.BASELINE].pinned)
+        verdict = judge(comparison, terms)
         if shrunken := verdicts.shrunken_pack(stored, comparison.pack):
             advice = "" if release.pack else " Fix the pack in the settings to require the same."
             verdict = replace(verdict, warnings=(shrunken + advice, *verdict.warnings))
@@ -61,7 +63,11 @@ def assess_commit(stored: StoredEvidence, commit: str, waivers: Sequence[Waiver]
         commit=commit,
         status=release_status(goals),
         stored_goals=Assessment.to_stored(goals),
-        warnings=[*_release_warnings(counted), *(verdict.warnings if verdict else ())],
+        warnings=[
+            *_late_warnings(stored, commit),
+            *_release_warnings(counted),
+            *(verdict.warnings if verdict else ()),
+        ],
         verdict=kept,
         flakes=find_flakes(counted, stored.runs),
         wording_keys=" ".join(sorted(wording_keys)),
@@ -107,6 +113,13 @@ def _dismissed(release: Release, wording_keys: set[str]) -> frozenset[str]:
         return frozenset()
     standing = release.project.dismissals.filter(revoked_at=None)
     return frozenset(standing.values_list("wording_key", flat=True))
+
+
+def _late_warnings(stored: StoredEvidence, commit: str) -> Iterator[str]:
+    """A job that has just pushed a red suite must not take Ready for an answer about it."""
+    late = [item for item in stored.evidence.late if same_commit(item.commit, commit)]
+    if names := dict.fromkeys(f"the {slot_name(item.slot)}" for item in late):
+        yield f"Sent after sign-off, and not counted: {listing(names)}."
 
 
 def _release_warnings(slots: Mapping[Slot, Counted]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 
@@ -15,7 +16,7 @@ def insert_rows(template: models.Model, rows: Iterable[Mapping[str, object]]) ->
     usual = {name: getattr(template, name) for name in fields}
     prepared = {name: fields[name].get_db_prep_save(usual[name], connection) for name in fields}
 
-    def values(row: Mapping[str, object]) -> list[object]:
+    def values(row: Mapping[str, object]) -> list[Any]:
         own = {
             name: fields[name].get_db_prep_save(value, connection)
             for name, value in row.items()

@@ -38,6 +38,7 @@ def load_evidence(release: Release) -> StoredEvidence:
         },
         baseline=tuple(replace(run.as_item(), slot=Side.BASELINE) for run in pinned),
         pool_runs=release.policy == Policy.STATISTICAL,
+        pack=release.pack,
         frozen_at=sign_off.last_arrival if sign_off else None,
         frozen_commit=sign_off.commit if sign_off else "",
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from parity.access import Actor
 from parity.gate.reasons import Result
 from parity.gate.release.commits import for_commit
+from parity.gate.release.findings import Remedy
+from parity.gate.release.goals import by_urgency
 from parity.gate.release.items import Subject
 from parity.gate.sides import Side
 from parity.gate.statistical.decision import Stage
@@ -48,6 +50,9 @@ def wanted_trials(release: Release, commit: str | None = None) -> Wanted:
         )
     if verdict.result != Result.INCONCLUSIVE:
         raise Conflict(f"The verdict is {verdict.result}, so more trials are not needed.")
+    for finding in by_urgency(assessment.goals):
+        if (finding.about, finding.remedy) == (Side.BASELINE, Remedy.SETTINGS):
+            raise Conflict(f"More trials would not settle this. {finding.message}")
     stage = verdict.statistics.get("stage")
     if stage == Stage.LAST_LOOK:
         raise Conflict("The one extension is spent, so more trials cannot make this a pass.")

@@ -15,6 +15,7 @@ from parity.gate.report_json import verdict_document
 from parity.gate.report_markdown import render_report, rests_on_mock
 from parity.gate.sides import Side
 from parity.gate.statistical.looks import Plan
+from parity.gate.words import count_of
 from parity.models import Release, Run, RunFile, Verdict
 from parity.services.evidence import StoredEvidence
 from parity.services.packs import installed_pack
@@ -35,14 +36,10 @@ def named_pack(release: Release) -> Pack | str:
     return installed_pack(release.pack) or release.pack
 
 
-def plan_of(release: Release) -> Plan | None:
-    if release.policy != Policy.STATISTICAL:
-        return None
-    return Plan(release.trials, baseline_pinned=release.pinned_baseline.exists())
-
-
-def terms_of(release: Release) -> gate.Terms:
-    return gate.Terms(Policy(release.policy), release.margin, plan_of(release))
+def terms_of(release: Release, *, baseline_pinned: bool) -> gate.Terms:
+    policy = Policy(release.policy)
+    plan = Plan(release.trials, baseline_pinned) if policy is Policy.STATISTICAL else None
+    return gate.Terms(policy, release.margin, plan)
 
 
 def compare_runs(release: Release, runs: RunsBySide) -> Comparison:
@@ -86,8 +83,8 @@ def shrunken_pack(stored: StoredEvidence, pack: Pack) -> str:
     if size <= len(pack.scenarios) or (release.pack and name != release.pack):
         return ""
     return (
-        f"The pack is smaller than last time: {pack.id} has {len(pack.scenarios)} scenarios, "
-        f"and {name} had {size}."
+        f"The pack is smaller than last time: {pack.id} has "
+        f"{count_of(len(pack.scenarios), 'scenario')}, and {name} had {size}."
     )
 
 

@@ -28,6 +28,8 @@ def void(record: Run | SuiteResult, actor: Actor, reason: str, *, withdraw: bool
             refuse_if_signed_off(release)
     record.status, record.withdrawn, record.void_reason = Progress.VOID, withdraw, reason
     record.save(update_fields=["status", "withdrawn", "void_reason"])
+    if withdraw and isinstance(record, Run):
+        record.pinned_by.clear()
     action = "withdraw" if withdraw else "void"
     message = f"Withdrew {record} as a mistake." if withdraw else f"Voided {record} as CI noise."
     for release in releases:

@@ -25,6 +25,8 @@ _GAPS = {
     Progress.QUEUED: Gap.RUNNING,
     Progress.RUNNING: Gap.RUNNING,
 }
+# Each built-in pack holds the smaller ones.
+_SIZES = {pack_id: len(pack.scenarios) for pack_id, pack in BUILT_IN_PACKS.items()}
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,12 @@ class Attempt:
         stopped = next((gap for progress, gap in _GAPS.items() if progress in found), None)
         return stopped or (Gap.SHARDS if self.missing_shards else None)
 
-    @property
-    def setting(self) -> tuple[str, str]:
+    def setting(self, fixed_pack: str) -> tuple[str, str]:
         """The pack and the contract. A shard holds only part of a pack, so the largest names it."""
-        sizes = {pack_id: len(pack.scenarios) for pack_id, pack in BUILT_IN_PACKS.items()}
-        widest = max(self.items, key=lambda item: sizes.get(item.pack, 0))
-        return widest.pack, widest.contract
+        widest = max(self.items, key=lambda item: _SIZES.get(item.pack, 0))
+        # Running more or fewer scenarios beside the release's pack must not start a fresh pool.
+        covers_fixed = 0 < _SIZES.get(fixed_pack, 0) <= _SIZES.get(widest.pack, 0)
+        return fixed_pack if covers_fixed else widest.pack, widest.contract
 
 
 @dataclass(frozen=True)
@@ -95,14 +97,20 @@ def group_attempts(items: Sequence[Item]) -> tuple[Attempt, ...]:
     return tuple(Attempt(tuple(group)) for group in groups.values())
 
 
-def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool) -> Counted:
+def like_newest(attempts: Sequence[Attempt], fixed_pack: str) -> list[Attempt]:
+    """The attempts that can be pooled with the newest."""
+    newest = attempts[-1].setting(fixed_pack)
+    return [each for each in attempts if each.setting(fixed_pack) == newest]
+
+
+def count_slot(slot: Slot, items: Sequence[Item], *, pool: bool, fixed_pack: str = "") -> Counted:
     attempts = group_attempts(items)
     gap = attempts[-1].gap if attempts else Gap.NOTHING
     if gap:
         return Counted(slot, attempts, (), gap)
     counting = list(attempts[-1].current)
     if pool:
-        alike = [each for each in attempts if each.setting == attempts[-1].setting]
+        alike = like_newest(attempts, fixed_pack)
         # An earlier run that finished later would change a look that had been taken.
         if any(each.gap is Gap.RUNNING for each in alike):
             return Counted(slot, attempts, (), Gap.RUNNING)

@@ -8,7 +8,7 @@ from parity.gate.reasons import Code, Result
 from parity.gate.release.attempts import Gap
 from parity.gate.release.commits import for_commit
 from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
-from parity.gate.release.gaps import gap_finding, run_gaps
+from parity.gate.release.gaps import gap_finding, run_gaps, small_pinned_baseline
 from parity.gate.release.remedies import from_reason, to_fix, unscored
 from parity.gate.scores import ScenarioScores
 from parity.gate.sides import Side
@@ -118,10 +118,14 @@ def verdict_is_pass(situation: Situation) -> Iterator[Finding]:
     if verdict is None:
         return
     weak_baseline = verdict.comparison.baseline.passed_under_half
-    for reason in verdict.reasons:
-        # A weak baseline's faults call for a new baseline. They are not the candidate's failure.
-        if not (weak_baseline and reason.side is Side.BASELINE):
-            yield from_reason(reason, situation, on=list(Side))
+    reasons = list(verdict.reasons)
+    if weak_baseline:
+        # Its faults call for a new baseline. They are not the candidate's failure.
+        reasons = [reason for reason in reasons if reason.side is not Side.BASELINE]
+    if too_small := small_pinned_baseline(situation):
+        reasons = [reason for reason in reasons if not reason.next_step]
+        yield too_small
+    yield from (from_reason(reason, situation, on=list(Side)) for reason in reasons)
     if weak_baseline:
         message = "The baseline passed under half the pack, so matching it proves little."
         action = "Push a clean baseline run, or pin an earlier one"

@@ -7,7 +7,7 @@ from functools import cached_property
 from parity.gate.release import commits
 from parity.gate.release.attempts import Counted, count_slot
 from parity.gate.release.items import Item, Slot, Subject
-from parity.gate.sides import Side, is_model_reference, same_model
+from parity.gate.sides import Side, can_pool, is_model_reference, same_model
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Choices:
     models: Mapping[Side, str] = field(default_factory=dict)
     baseline: tuple[Item, ...] = ()
     pool_runs: bool = False
+    pack: str = ""
     frozen_at: int | None = None
     """The last arrival that a sign-off covers."""
     frozen_commit: str = ""
@@ -26,10 +27,9 @@ class Choices:
 class Evidence:
     def __init__(self, items: Iterable[Item], choices: Choices) -> None:
         self.choices = choices
-        self._sent = sorted(
-            (item for item in items if not item.withdrawn and not self.came_late(item)),
-            key=lambda item: item.arrival,
-        )
+        kept = sorted((item for item in items if not item.withdrawn), key=lambda item: item.arrival)
+        self._sent = [item for item in kept if not self.came_late(item)]
+        self.late = [item for item in kept if self.came_late(item)]
 
     def came_late(self, item: Item) -> bool:
         return self.choices.frozen_at is not None and item.arrival > self.choices.frozen_at
@@ -60,10 +60,11 @@ class Evidence:
         label = self.model(side)
         if not model or not label:
             return True
-        if is_model_reference(label) or label in self._models_seen[side]:
+        if is_model_reference(label):
             return same_model(label, model)
-        # The label is only a name. One side still never mixes two models.
-        return same_model(next(iter(self._models_seen[side]), model), model)
+        seen = self._models_seen[side]
+        # Any other label may be only a name. One side still never mixes two models.
+        return can_pool(label if label in seen else next(iter(seen), model), model)
 
     @cached_property
     def by_commit(self) -> dict[str, list[Item]]:
@@ -100,4 +101,4 @@ class Evidence:
         if not isinstance(slot, Side):
             return count_slot(slot, items, pool=False)
         runs = [item for item in items if self.is_right_model(slot, item.model)]
-        return count_slot(slot, runs, pool=self.choices.pool_runs)
+        return count_slot(slot, runs, pool=self.choices.pool_runs, fixed_pack=self.choices.pack)

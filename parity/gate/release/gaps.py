@@ -7,7 +7,8 @@ from parity.gate.release.commits import for_commit
 from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
 from parity.gate.release.items import is_copied, slot_name
 from parity.gate.sides import Side
-from parity.gate.words import listing
+from parity.gate.statistical.analysis import MIN_TRIALS
+from parity.gate.words import count_of, listing
 from runtime.formats.summary import Mode
 
 _NOT_LIVE = {
@@ -69,6 +70,24 @@ def run_gaps(situation: Situation, *sides: Side) -> Iterator[Finding]:
         message = "Both sides have the same content, so a run was compared with itself."
         action = "Withdraw the copy, and push that side's own run"
         yield _weak(message, Side.BASELINE, action, Remedy.SEND_RUN, "two different runs")
+
+
+def small_pinned_baseline(situation: Situation) -> Finding | None:
+    """A pinned baseline cannot grow, so no more trials of the candidate would give a pass."""
+    if not (
+        situation.statistical and situation.counted[Side.BASELINE].pinned and situation.verdict
+    ):
+        return None
+    scenarios = situation.verdict.comparison.baseline.in_pack
+    fewest = min((each.scored for each in scenarios), default=0)
+    if fewest >= MIN_TRIALS:
+        return None
+    message = (
+        f"The pinned baseline has only {count_of(fewest, 'scored trial')} of a scenario, "
+        f"and nothing passes with fewer than {MIN_TRIALS}."
+    )
+    action = "Pin a baseline with more trials, or unpin it"
+    return _weak(message, Side.BASELINE, action, Remedy.SETTINGS, "a baseline with more trials")
 
 
 def _weak(message: str, side: Side, action: str, remedy: Remedy, needs: str) -> Finding:

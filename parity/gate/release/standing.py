@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from parity.gate.release.attempts import Counted, Gap
+from parity.gate.release.attempts import Counted, Gap, like_newest
 from parity.gate.release.commits import for_commit, short
-from parity.gate.release.evidence import Evidence
+from parity.gate.release.evidence import Choices, Evidence
 from parity.gate.release.items import Item, Progress, is_copied, slot_name
 from parity.gate.sides import Side
 from parity.gate.words import listing
@@ -23,7 +23,7 @@ def standing_of(item: Item, evidence: Evidence, accept_mock: bool) -> Standing:
     counted = evidence.counted(commit, item.slot)
     if counted.pinned and item.id in counted.ids:
         commit = evidence.shown_commit
-    if refusal := _set_aside(item, evidence) or _not_current(item, counted):
+    if refusal := _set_aside(item, evidence) or _not_current(item, counted, evidence.choices):
         return Standing(False, *refusal)
     if not isinstance(item.slot, Side) and not any(each.cases_run for each in counted.items):
         why = "No test case ran, so the suite is still missing. Send a report in which tests ran."
@@ -38,7 +38,6 @@ def standing_of(item: Item, evidence: Evidence, accept_mock: bool) -> Standing:
                 "never meet one. Send each side's own run."
             )
             return Standing(False, "can only fail", why)
-    text = f"It counts as the {slot_name(item.slot)}{for_commit(commit)}."
     if commit != evidence.shown_commit:
         own = f"commit {short(commit)}" if commit else "evidence with no commit"
         shown = f"commit {short(evidence.shown_commit)}" if evidence.shown_commit else "no commit"
@@ -47,7 +46,7 @@ def standing_of(item: Item, evidence: Evidence, accept_mock: bool) -> Standing:
             "Send it for the commit shown, or have a lead change which commit is pinned."
         )
         return Standing(False, "other commit", why)
-    return Standing(True, "counts", text)
+    return Standing(True, "counts", f"It counts as the {slot_name(item.slot)}{for_commit(commit)}.")
 
 
 def _set_aside(item: Item, evidence: Evidence) -> tuple[str, str] | None:
@@ -73,7 +72,7 @@ def _set_aside(item: Item, evidence: Evidence) -> tuple[str, str] | None:
     return None
 
 
-def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
+def _not_current(item: Item, counted: Counted, choices: Choices) -> tuple[str, str] | None:
     if item.id in counted.ids:
         return None
     if counted.pinned:
@@ -81,6 +80,8 @@ def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
     if item.content_hash in {each.content_hash for each in counted.items} - {""}:
         return "copy", "The same run counts already. Only a new run adds anything."
     if not counted.attempts or item not in counted.attempts[-1].current:
+        if choices.pool_runs and (why := _out_of_pool(item, counted, choices.pack)):
+            return "not pooled", why
         return "superseded", (
             "A later attempt has taken its place. To use it, send it under a new attempt."
         )
@@ -92,6 +93,15 @@ def _not_current(item: Item, counted: Counted) -> tuple[str, str] | None:
     if counted.gap is Gap.CANCELLED:
         return "cancelled", "It was cancelled before it finished. Launch it again."
     return "void", "Another shard of its attempt was voided. Send that shard again."
+
+
+def _out_of_pool(item: Item, counted: Counted, fixed_pack: str) -> str:
+    """Sending such a run again would count its trials twice, or displace the pool."""
+    if not isinstance(item.slot, Side) or item.progress is not Progress.FINISHED:
+        return ""
+    if not any(item in each.items for each in like_newest(counted.attempts, fixed_pack)):
+        return "The newest run has another pack or contract, and only runs like it are pooled."
+    return "It will be pooled again once the newest run counts." if counted.gap else ""
 
 
 def _about_mode(mode: Mode, pooled: bool) -> str:

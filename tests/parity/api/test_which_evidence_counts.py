@@ -309,3 +309,22 @@ class TestModels:
         release.everything(but=["candidate"])
         assert not release.candidate(summary(model="compat/Org/Model-B"))["counts"]
         assert release.status() == "blocked"
+
+
+@pytest.mark.django_db
+def test_a_run_that_adds_the_provider_to_the_models_name_counts(release):
+    release.everything(but=["candidate"])
+    release.candidate(summary(model=CANDIDATE.partition("/")[2]))
+    assert release.candidate(FAILING)["counts"]
+    assert release.status() == "blocked"
+
+
+@pytest.mark.django_db
+def test_the_gate_says_what_came_for_its_commit_after_sign_off(release):
+    release.everything(commit=COMMIT)
+    release.decide("sign-off")
+    release.suite("truthfulness", commit=OTHER_COMMIT)
+    release.suite("lifecycle", junit(failed=1), commit=COMMIT[:7])
+    gate = release.gate(commit=COMMIT)
+    assert gate["status"] == "ready"
+    assert gate["warnings"] == ["Sent after sign-off, and not counted: the lifecycle suite."]

@@ -3,10 +3,11 @@
 from itertools import count
 
 import pytest
+from django.utils.html import strip_tags
 
 from parity.gate.statistical.looks import Plan
 from parity.models import Extension
-from runtime.formats.packs import APPROVAL
+from runtime.formats.packs import AGENTIC_11, APPROVAL
 from tests.support.releases import COMMIT, OTHER_COMMIT, SUITES
 from tests.support.summaries import baseline_summary, both_sides, document_on, passing, summary
 
@@ -105,11 +106,51 @@ def test_declared_shards_need_not_each_hold_the_pack_but_whole_runs_must(release
     assert {each["code"] for each in release.verdict()["reasons"]} == {"scenario_missing"}
 
 
+def test_leaving_out_scenarios_beside_a_fixed_pack_starts_no_fresh_pool(release):
+    release.configure(pack="agentic-5")
+    wide = {"pack": AGENTIC_11}
+    push(
+        release,
+        (summary(every=passing(5, 30), **wide), baseline_summary(every=passing(30, 30), **wide)),
+    )
+    push(release, both_sides(30, 30, 30))
+    assert release.verdict()["candidateMetrics"]["scoredTrials"] == 5 * 60
+    assert release.status() == "blocked"
+
+
+def test_a_run_outside_the_pool_is_told_why_and_not_to_be_sent_again(release):
+    def explanation(run):
+        return release.ci.get(f"{release.project_url}/runs/{run['id']}/").json()["explanation"]
+
+    first = release.candidate(summary(contract="default"), commit=COMMIT)
+    second = release.candidate(summary(contract="strict-agentic"), commit=COMMIT)
+    assert "another pack or contract" in explanation(first)
+    release.candidate(summary(contract="strict-agentic", seed=2), commit=COMMIT, shard="1/2")
+    assert "pooled again once" in explanation(second)
+
+
+def test_a_withdrawn_pinned_baseline_no_longer_excuses_the_planned_trials(release):
+    push(release, (summary(every=passing(30, 30)), baseline_summary(every=passing(12, 12))))
+    agreed = release.another("0.9").baseline(baseline_summary(every=passing(30, 30)))
+    assert release.decide("baseline", method="put", run=agreed["id"])["status"] == "ready"
+    release.decide(f"/runs/{agreed['id']}/withdraw", reason="wrong file")
+    assert release.status() == "waiting"
+    assert release.get()["pinned_baseline"] == []
+
+
+def test_a_pinned_baseline_with_too_few_trials_asks_for_another_not_for_more_trials(release):
+    release.candidate(summary(every=passing(30, 30)), commit=COMMIT)
+    gate = release.decide("baseline", method="put", run=release.another("0.9").baseline()["id"])
+    assert gate["status"] == "waiting"
+    assert gate["next_actions"] == ["Pin a baseline with more trials, or unpin it"]
+    assert "only 1 scored trial" in extend(release, 409)["detail"]
+
+
 def test_the_page_gives_the_sentence_the_intervals_and_the_cost(release, lead_client):
     push(release, CLOSE)
     page = lead_client.get(release.page_url).text
     assert "completes 3 points fewer tasks, plausibly from 11 fewer to 5 more" in page
-    assert "plausibly 77–88%" in page
+    assert "plausibly 77–88%" in strip_tags(page)
     assert "pass^5 37%" in page
     assert "which may be noise" in page
     assert page.count('<line class="range"') == 3 + 5
