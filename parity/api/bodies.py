@@ -1,10 +1,11 @@
 """Request bodies: files as a raw body or multipart parts, and small JSON."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from io import BytesIO
-from typing import IO, Any
+from typing import IO, Any, cast
 
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils.datastructures import MultiValueDict
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import BaseParser, DataAndFiles, JSONParser, MultiPartParser
@@ -15,6 +16,8 @@ from runtime.formats.limits import MAX_FILE_BYTES, check_file_size
 
 MAX_REQUEST_BYTES = 5 * MAX_FILE_BYTES
 MAX_JSON_BYTES = 64 * 1024
+_TAIL_BYTES = 1024
+_PIECE_BYTES = 1024 * 1024
 
 
 class LeaveUnread(BaseParser):
@@ -41,7 +44,36 @@ class SmallJSONParser(JSONParser):
             raise ParseError("The JSON is nested too deeply.") from None
 
 
-FILE_PARSERS = (MultiPartParser, LeaveUnread)
+class _Tail:
+    """A stream that keeps the last of what was read from it."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream, self.last = stream, b""
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._stream.read(size)
+        self.last = (self.last + data[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        return data
+
+
+class WholeMultiPartParser(MultiPartParser):
+    """Django drops a last part that is cut off. That part may be a suite's one red report."""
+
+    def parse(
+        self,
+        stream: IO[Any],
+        media_type: str | None = None,
+        parser_context: Mapping[str, Any] | None = None,
+    ) -> Any:
+        tail = _Tail(stream)
+        parsed = super().parse(cast(IO[bytes], tail), media_type, parser_context)
+        boundary = (parser_context or {})["request"].content_params["boundary"]
+        if f"--{boundary}--".encode() not in tail.last:
+            raise InputError("The multipart body is cut off: it has no closing boundary.")
+        return parsed
+
+
+FILE_PARSERS = (WholeMultiPartParser, LeaveUnread)
 
 
 def is_multipart(request: Request) -> bool:
@@ -59,6 +91,18 @@ def receive_chunked(request: Request) -> None:
         body = meta["wsgi.input"].read(limit + 1)
         meta["CONTENT_LENGTH"] = str(len(body))
         request._request._stream = BytesIO(body)
+
+
+def discard_unread(request: HttpRequest) -> None:
+    """Many clients read no answer until they have sent it all, and would see only a broken pipe.
+
+    A stranger's body is left, so that a stranger cannot hold a thread by sending it slowly.
+    """
+    if request.META.get("wsgi.input_terminated") and getattr(request, "auth", None):
+        with suppress(OSError):
+            for _ in range(MAX_REQUEST_BYTES // _PIECE_BYTES):
+                if not request.META["wsgi.input"].read(_PIECE_BYTES):
+                    break
 
 
 def sent_files(request: Request, raw_name: str) -> Iterator[tuple[str, bytes]]:

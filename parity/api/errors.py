@@ -4,7 +4,13 @@ from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
+from django.conf import settings
+from django.core.exceptions import (
+    PermissionDenied,
+    RequestDataTooBig,
+    SuspiciousOperation,
+    TooManyFilesSent,
+)
 from django.http import Http404, HttpRequest, JsonResponse
 from django.urls import resolve
 from django.views.decorators.csrf import csrf_exempt
@@ -13,8 +19,11 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
 
+from parity.api.bodies import discard_unread
 from parity.services.errors import Conflict, Refused
 from runtime.formats.errors import InputError, LimitError
+from runtime.formats.fields import storable
+from runtime.formats.limits import MAX_FILE_BYTES
 
 _CODES = {
     400: "invalid",
@@ -50,6 +59,8 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 
 def error_body(status: int, *causes: Cause) -> dict[str, Any]:
+    # A cause may quote the input, and JSON can carry text that UTF-8 cannot.
+    causes = tuple(Cause(field and storable(field), storable(text)) for field, text in causes)
     return {
         "code": _CODES.get(status) or HTTPStatus(status).name.lower(),
         "detail": " ".join(map(str, causes)),
@@ -62,6 +73,17 @@ def error_response(status: int, message: str, field: str | None = None) -> JsonR
     return JsonResponse(error_body(status, Cause(field, message)), status=status)
 
 
+class Refusal(Response):
+    def __init__(self, request: HttpRequest, status: int, causes: list[Cause]) -> None:
+        super().__init__(error_body(status, *causes), status)
+        self._refused = request
+
+    def close(self) -> None:
+        """Runs once the answer has been sent, so a client that is listening is not kept waiting."""
+        discard_unread(self._refused)
+        super().close()
+
+
 def exception_handler(error: Exception, context: Mapping[str, Any]) -> Response | None:
     explained = _explain(error, getattr(context["view"], "body_field", None))
     if explained is None:
@@ -70,7 +92,7 @@ def exception_handler(error: Exception, context: Mapping[str, Any]) -> Response 
     # Also from the routes that otherwise answer in YAML or HTML.
     request = context["request"]
     request.accepted_renderer, request.accepted_media_type = JSONRenderer(), "application/json"
-    response = Response(error_body(status, *causes), status)
+    response = Refusal(request._request, status, causes)
     if challenge := getattr(error, "auth_header", None):
         response["WWW-Authenticate"] = challenge
     if wait := getattr(error, "wait", None):
@@ -91,8 +113,14 @@ def _explain(error: Exception, body_field: str | None) -> tuple[int, list[Cause]
     match error:
         case Refused():
             return 409 if isinstance(error, Conflict) else 400, [Cause(error.field, error.message)]
-        case LimitError() | RequestDataTooBig():
+        case LimitError():
             return 413, [Cause(body_field, str(error))]
+        case RequestDataTooBig():
+            limit = f"{MAX_FILE_BYTES >> 20} MiB"
+            return 413, [Cause(body_field, f"The body's text is past the limit of {limit}.")]
+        case TooManyFilesSent():
+            limit = f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES} files a request"
+            return 413, [Cause(body_field, f"Past the limit of {limit}. Send them as shards.")]
         case InputError() | SuspiciousOperation():
             return 400, [Cause(body_field, str(error))]
         case Http404():

@@ -1,7 +1,7 @@
 """Input fields that several routes share."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from typing import Any, TypeVar
 
@@ -54,15 +54,40 @@ class ReasonField(serializers.CharField):
         super().__init__(max_length=MAX_REASON_LENGTH, help_text=help_text, **optional)
 
 
+def _refusal(key: str, message: str) -> serializers.ValidationError:
+    return serializers.ValidationError({key[:100]: [message]})
+
+
+def refuse_unknown(keys: Iterable[str], known: Collection[str]) -> None:
+    """A typo must not pass silently."""
+    if unknown := sorted(key for key in keys if key not in known):
+        raise _refusal(unknown[0], f"No such field. There are: {', '.join(known)}.")
+
+
+def single_values(*queries: QueryDict) -> dict[str, str]:
+    """Left to itself, Django would keep the last of a key's values and drop the others."""
+    values: dict[str, str] = {}
+    for key, texts in (each for query in queries for each in query.lists()):
+        if any(values.setdefault(key, text) != text for text in texts):
+            raise _refusal(key, "Given twice, with different values.")
+    return values
+
+
 class Input(serializers.Serializer[Any]):
-    """A request's input. A key that it does not know is refused: a typo must not pass silently."""
+    """A request's input. A key that it does not know is refused."""
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        fields = super().get_fields()
+        for field in fields.values():
+            if isinstance(field, serializers.ChoiceField):
+                advice = f"Give one of: {', '.join(field.choices)}."
+                faults = dict.fromkeys(("required", "null", "invalid_choice"), advice)
+                field.error_messages = {**field.error_messages, **faults}
+        return fields
 
     def to_internal_value(self, data: Any) -> Any:
         values = super().to_internal_value(data)
-        if unknown := sorted(set(data) - set(self.fields) - self.ignored_keys()):
-            known = ", ".join(self.fields)
-            name = unknown[0].encode("ascii", "backslashreplace").decode()[:100]
-            raise serializers.ValidationError({name: [f"No such field. There are: {known}."]})
+        refuse_unknown(set(data) - self.ignored_keys(), list(self.fields))
         return values
 
     def ignored_keys(self) -> set[str]:
@@ -71,7 +96,7 @@ class Input(serializers.Serializer[Any]):
     @classmethod
     def read(cls, data: Any) -> dict[str, Any]:
         # DRF would read a QueryDict as a form, in which a switch left out means off.
-        serializer = cls(data=data.dict() if isinstance(data, QueryDict) else data)
+        serializer = cls(data=single_values(data) if isinstance(data, QueryDict) else data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
 

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parity.api.bodies import FILE_PARSERS, is_multipart
-from parity.api.fields import CommitField, Input, MomentField, ShardField
+from parity.api.fields import CommitField, Input, MomentField, ShardField, single_values
 from parity.api.gate import GateSerializer
 from parity.api.resources import ReleaseAPIView, absolute_url
 from parity.models import Run, Source, SuiteResult
@@ -58,7 +58,12 @@ class PushView(ReleaseAPIView):
 
     def parameters(self, request: Request) -> dict[str, Any]:
         """From the query string, or from a multipart body's text fields."""
-        given = (request.POST.dict() if is_multipart(request) else {}) | request.query_params.dict()
+        if is_multipart(request):
+            given = single_values(request.POST, request.query_params)
+        else:
+            # Django would decode the query string with the body's charset, which may be UTF-16.
+            request._request.encoding = "utf-8"
+            given = single_values(request.query_params)
         return self.query_class.read({key: text for key, text in given.items() if text})
 
     @staticmethod

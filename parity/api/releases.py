@@ -112,6 +112,9 @@ class ReleaseSettingsSerializer(Input):
 
 class ReleaseFilter(django_filters.FilterSet):
     model = django_filters.CharFilter(method="of_model", help_text="On either side.")
+    nightly = django_filters.TypedChoiceFilter(
+        choices=[("true", "true"), ("false", "false")], coerce=lambda word: word == "true"
+    )
     since = django_filters.DateFilter("created_at", "date__gte")
     until = django_filters.DateFilter("created_at", "date__lte")
 

@@ -6,13 +6,14 @@ from typing import Any
 from django.conf import settings
 from django.db.models import QuerySet
 from django.http import Http404
+from django_filters.rest_framework import DjangoFilterBackend
 from rest_framework.exceptions import NotFound
 from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from parity.api.base import ProjectAPIView
-from parity.api.fields import CommitField, Input
+from parity.api.fields import CommitField, Input, refuse_unknown
 from parity.models import Release, Role
 from parity.queries.lookups import find_release
 
@@ -55,6 +56,12 @@ class Listing(ListModelMixin, ProjectAPIView):
 
     def get_queryset(self) -> QuerySet[Any]:
         return super().get_queryset() if getattr(self, "swagger_fake_view", False) else self.rows()
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if asked := set(self.request.query_params) - {"format"}:
+            filterset = DjangoFilterBackend().get_filterset_class(self, queryset)
+            refuse_unknown(asked, [*(filterset.base_filters if filterset else ()), "page"])
+        return super().filter_queryset(queryset)
 
     def get(self, request: Request, **kwargs: Any) -> Response:
         return self.list(request)

@@ -1,6 +1,7 @@
-"""Bodies sent in chunks, with no length, as Node's HTTP client sends them by default."""
+"""Bodies as plain HTTP clients send them: in chunks, or whole before any answer is read."""
 
 import json
+from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -33,3 +34,23 @@ def test_a_chunked_body_is_read_like_any_other(install):
     assert send("POST", "suites/lifecycle/", "multipart/form-data; boundary=x", *parts)["counts"]
     too_much = b" " * (MAX_FILE_BYTES + 1)
     assert "20 MiB" in send("POST", "runs/?role=candidate", "text/plain", too_much)["detail"]
+
+
+def test_a_client_that_sends_everything_first_still_hears_the_refusal(install):
+    installation = install()
+    tokens = {scope: installation.token("atlas", scope) for scope in ("push", "read")}
+    address = urlsplit(installation.serve("--no-worker").url).netloc
+
+    def status(scope, body, **headers):
+        with closing(HTTPConnection(address, timeout=60)) as connection:
+            path = "/api/v1/projects/atlas/releases/1/runs/?role=candidate"
+            connection.request(
+                "POST", path, body, {"Authorization": f"Bearer {tokens[scope]}", **headers}
+            )
+            return connection.getresponse().status
+
+    too_much = b" " * (MAX_FILE_BYTES + 1)
+    assert status("push", too_much) == 413
+    assert status("push", iter([too_much, too_much])) == 413
+    assert status("read", too_much) == 403
+    assert status("push", b"", **{"Content-Length": str(len(too_much))}) == 413

@@ -148,3 +148,50 @@ def test_one_of_our_suites_cannot_be_sent_as_another(release):
     ours = write_junit(SuiteName.LIFECYCLE, [Case("ok")])
     assert "the lifecycle suite" in release.suite("truthfulness", ours, expect=400)["detail"]
     assert "strict-agentic" in release.suite("unit", expect=404)["detail"]
+
+
+def multipart(*reports):
+    head = b'--x\r\nContent-Disposition: form-data; name="report"; filename="a.xml"\r\n\r\n'
+    return b"".join(head + report + b"\r\n" for report in reports) + b"--x--\r\n"
+
+
+def push_multipart(release, body):
+    url = f"{release.url}/suites/lifecycle/"
+    return release.ci.post(url, body, content_type="multipart/form-data; boundary=x")
+
+
+@pytest.mark.parametrize("lost", [20, len(junit(failed=1)) + 20])
+def test_a_cut_off_multipart_body_cannot_lose_its_red_report(release, lost):
+    body = multipart(junit(), junit(failed=1))
+    response = push_multipart(release, body[:-lost])
+    assert (response.status_code, Release.objects.count()) == (400, 0)
+    assert "cut off" in response.json()["detail"]
+    assert push_multipart(release, body).json()["gate"]["status"] == "blocked"
+
+
+def test_too_many_files_are_told_the_limit(release):
+    response = push_multipart(release, multipart(*[junit()] * 101))
+    assert response.status_code == 413
+    assert "limit of 100 files" in response.json()["detail"]
+
+
+def test_a_bodys_charset_does_not_garble_the_parameters(release):
+    body = json.dumps(summary()).encode("utf-16")
+    url = f"{release.url}/runs/?role=candidate&commit={COMMIT}"
+    response = release.ci.generic(
+        "POST", url, body, CONTENT_TYPE="application/json; charset=utf-16"
+    )
+    assert response.json()["gate"]["commit"] == COMMIT
+
+
+@pytest.mark.parametrize(
+    ("query", "detail"),
+    [
+        ("", "role: Give one of: candidate, baseline."),
+        ("role=base", "role: Give one of: candidate, baseline."),
+        ("role=candidate&role=baseline", "role: Given twice, with different values."),
+    ],
+)
+def test_a_role_that_is_not_plain_is_refused_with_advice(release, query, detail):
+    response = release.ci.post(f"{release.url}/runs/?{query}", summary(), format="json")
+    assert (response.status_code, response.json()["detail"]) == (400, detail)

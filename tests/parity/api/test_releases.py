@@ -66,3 +66,21 @@ def test_an_empty_form_body_changes_no_setting_and_any_other_is_told_to_be_json(
     release.configure(nightly=True)
     assert put("")["nightly"]
     assert "application/json" in put('{"nightly": false}')["detail"]
+
+
+@pytest.mark.parametrize("body", [r'{"policy": "\ud800"}', r'{"\ud800": 1}'])
+def test_half_a_surrogate_pair_is_refused_like_any_bad_value(release, body):
+    response = release.lead.put(f"{release.url}/", body, content_type="application/json")
+    assert (response.status_code, response.json()["code"]) == (400, "invalid")
+
+
+def test_a_filter_that_a_list_cannot_apply_is_refused_not_ignored(release):
+    release.configure()
+    release.another("nightly").configure(nightly=True)
+
+    def listed(**query):
+        return release.ci.get(f"{release.project_url}/releases/", query).json()
+
+    assert [each["version"] for each in listed(nightly="false", page=1)["results"]] == ["1.0"]
+    assert listed(nightly="perhaps")["errors"][0]["field"] == "nightly"
+    assert listed(stauts="ready")["detail"].startswith("stauts: No such field. There are: status")
