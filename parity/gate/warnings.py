@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from parity.gate import rules
 from parity.gate.comparison import Comparison, SideResults
 from parity.gate.reasons import Result
+from parity.gate.scores import Basis
 from parity.gate.words import count_of, listing, shorten
 from runtime.formats.packs import COMPACTION
 from runtime.formats.summary import (
@@ -100,6 +101,12 @@ def _about_both_sides(comparison: Comparison) -> Iterator[str]:
         yield "Both sides have the same content, so a run was compared with itself."
     if comparison.baseline.passed_under_half:
         yield "The baseline passed under half the pack, so matching it proves little."
+    pack_results = (each for side in comparison.sides for each in side.in_pack)
+    if comparison.basis is Basis.INFERRED and any(each.scored_trials for each in pack_results):
+        yield (
+            "Only some results have trials, so the basis is inferred: the stops and tool calls "
+            "that those trials record are in no metric."
+        )
     ours, theirs = (
         {file.summary.run.contract for file in side.files} - {None} for side in comparison.sides
     )

@@ -53,8 +53,10 @@ SCENARIO_STATUSES = {
 TRIAL_STATUSES = {"pass": Status.PASS, "fail": Status.FAIL, "infra": Status.INFRA}
 
 
-def _rounded(value: object) -> object:
-    return round(value) if isinstance(value, float) and isfinite(value) else value
+def _whole(key: str, value: object) -> object:
+    if isinstance(value, float) and isfinite(value) and (value.is_integer() or key == "durationMs"):
+        return round(value)
+    return value
 
 
 def _word(text: str, info: ValidationInfo) -> str:
@@ -68,17 +70,20 @@ ModelName = Annotated[Text, Field(max_length=MAX_MODEL_LENGTH), AfterValidator(s
 NullAsEmpty = BeforeValidator(lambda items: () if items is None else items)
 # One bad item is enough to report; collecting an error for each would let a file stall the reader.
 FirstError = Field(fail_fast=True)
+_UNTIDY = frozenset({type(None), float})
 
 
 class _Row(Record):
-    """A step or a trial. Tools that hold these as a table write null where one had no value."""
+    """A step or a trial. pandas saves a gap in a table as null, and then a count as 3.0."""
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_absent(cls, row: object) -> object:
-        if isinstance(row, dict) and None in row.values():
-            return {k: value for k, value in row.items() if value is not None or k == "status"}
-        return row
+    def _tidy(cls, row: object) -> object:
+        if not isinstance(row, dict) or _UNTIDY.isdisjoint(map(type, row.values())):
+            return row
+        return {
+            k: _whole(k, value) for k, value in row.items() if value is not None or k == "status"
+        }
 
 
 class Step(_Row):
@@ -103,7 +108,7 @@ class TrialResult(_Row):
     compactions: Count | None = None
     input_tokens: Count | None = None
     output_tokens: Count | None = None
-    duration_ms: Annotated[Count | None, BeforeValidator(_rounded)] = None
+    duration_ms: Count | None = None
 
     @model_validator(mode="after")
     def _valid_calls_are_calls(self) -> Self:

@@ -80,7 +80,7 @@ def read_summary(data: bytes, name: str = SUMMARY_FILE) -> SummaryFile:
 
 def _parse_json(data: bytes, name: str) -> Any:
     try:
-        return json.loads(data, parse_float=_number)
+        return json.loads(data)
     except json.JSONDecodeError as error:
         raise InputError(f"{name}: {_json_fault(error)}") from None
     except UnicodeDecodeError as error:
@@ -90,12 +90,6 @@ def _parse_json(data: bytes, name: str) -> Any:
         ) from None
     except ValueError:
         raise InputError(f"{name}: holds a number with too many digits to read.") from None
-
-
-def _number(text: str) -> float:
-    """JSON has one kind of number, so 3.0, as pandas saves a count, is 3."""
-    number = float(text)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def _json_fault(error: json.JSONDecodeError) -> str:

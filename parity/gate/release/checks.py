@@ -107,7 +107,7 @@ def no_fake_successes(situation: Situation) -> Iterator[Finding]:
     for reason in reasons:
         yield from_reason(reason, situation, on=[reason.side or Side.CANDIDATE])
     if not situation.comparison.rates_comparable:
-        yield unscored("Some scenarios have no scored trial in which to look for one.")
+        yield unscored("Some scenarios have no scored trial in which to look for a fake success.")
     elif situation.verdict and not reasons:
         yield Finding(MET, "Neither side has a fake success.", Source.METRICS)
 

@@ -49,3 +49,10 @@ def test_an_unknown_status_counts_as_fail():
 def test_a_stated_failure_that_no_trial_shows_is_warned_of(second, warned):
     candidate = summary({IMAGE: {"status": "fail", "trials": [trial(), trial(second)]}})
     assert any("no trial failed" in text for text in verdict_on(candidate).warnings) is warned
+
+
+@pytest.mark.parametrize(("baseline", "warned"), [("pass", True), (measured(trial()), False)])
+def test_measurements_that_the_basis_leaves_out_are_warned_of(baseline, warned):
+    candidate = summary(every=measured(trial(stopped=True)))
+    verdict = verdict_on(candidate, baseline_summary(every=baseline))
+    assert any("in no metric" in text for text in verdict.warnings) is warned

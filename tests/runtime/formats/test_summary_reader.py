@@ -154,13 +154,13 @@ def test_a_name_that_spells_out_past_the_limit_is_refused():
         read_summary(json.dumps(document).encode())
 
 
-def test_a_whole_number_with_a_point_is_the_same_content():
+def test_a_whole_number_with_a_point_is_a_count():
     whole, pointed = (
         read_summary(as_bytes(one(trials=[trial(toolCalls=calls, inputTokens=calls)])))
         for calls in (3, 3.0)
     )
     assert pointed.summary.scenarios[0].trials[0].tool_calls == 3
-    assert (pointed.summary, pointed.content_hash) == (whole.summary, whole.content_hash)
+    assert pointed.summary == whole.summary
 
 
 def test_null_in_a_step_or_trial_is_a_value_left_out():
