@@ -81,7 +81,10 @@ class Input(serializers.Serializer[Any]):
         for field in fields.values():
             if isinstance(field, serializers.ChoiceField):
                 advice = f"Give one of: {', '.join(field.choices)}."
-                faults = dict.fromkeys(("required", "null", "invalid_choice"), advice)
+                faults = {
+                    fault: f"{field.error_messages[fault]} {advice}"
+                    for fault in ("required", "null", "invalid_choice")
+                }
                 field.error_messages = {**field.error_messages, **faults}
         return fields
 

@@ -187,8 +187,8 @@ def test_a_bodys_charset_does_not_garble_the_parameters(release):
 @pytest.mark.parametrize(
     ("query", "detail"),
     [
-        ("", "role: Give one of: candidate, baseline."),
-        ("role=base", "role: Give one of: candidate, baseline."),
+        ("", "role: This field is required. Give one of: candidate, baseline."),
+        ("role=base", 'role: "base" is not a valid choice. Give one of: candidate, baseline.'),
         ("role=candidate&role=baseline", "role: Given twice, with different values."),
     ],
 )
