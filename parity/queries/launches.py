@@ -128,6 +128,11 @@ class LaunchProgress:
         return outlook(self._stored, self.runs)
 
     @cached_property
+    def first_infra_cause(self) -> str:
+        infra = Trial.objects.filter(run__in=self.runs, status=Status.INFRA).order_by("pk")
+        return infra.values_list("details", flat=True).first() or ""
+
+    @cached_property
     def retried_by(self) -> Launch | None:
         return self.launch.retries.first() if self.total.counts[Status.INFRA] else None
 

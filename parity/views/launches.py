@@ -87,6 +87,8 @@ def _warning(release: Release | None) -> str:
             f"{release.version} is about an external build. A launch tests the built-in runtime, "
             "so it would be stored and never count. Give it a release of its own."
         )
+    if release and release.sign_off_id:
+        return f"{release.version} is signed off, so a launch would not count until it is reopened."
     return ""
 
 

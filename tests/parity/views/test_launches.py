@@ -52,6 +52,18 @@ def test_the_form_keeps_its_warning_beside_another_refusal(release, contributor_
     assert "never count" in words(contributor_client.post(FORM, FILLED))
 
 
+def test_the_form_warns_about_a_signed_off_release(release, launcher, contributor_client):
+    release.configure(accept_mock=True)
+    launcher.run(**SCRIPTED)
+    release.decide("sign-off")
+    assert "is signed off" in words(contributor_client.get(FORM, {"release": "1.0"}))
+
+
+def test_an_outage_is_named_on_the_page_of_its_launch(launcher, reader, viewer_client):
+    reader.trouble = lambda request: OUTAGE
+    assert "Service unavailable" in words(viewer_client.get(launcher.run(**LIVE)["url"]))
+
+
 def test_a_small_plan_is_shown_as_the_trials_that_it_takes(release, launcher, contributor_client):
     release.configure(policy="statistical", trials=4)
     assert contributor_client.get(FORM, {"release": "1.0"}).context["form"]["trials"].value() == 10

@@ -190,7 +190,7 @@ def test_the_banner_points_to_warnings_and_to_evidence_after_the_sign_off(releas
     release.decide("sign-off")
     release.suite("lifecycle", junit(failed=2))
     banner = viewer_client.get(release.page_url).text.split('id="status"')[1].split("</section>")[0]
-    assert ">1 warning</a>" in banner
+    assert ">2 warnings</a>" in banner
     assert "More evidence has arrived since" in banner
 
 

@@ -59,7 +59,7 @@ def test_a_launch_never_counts_for_an_external_build(release, launcher, reader):
         ({"pack": "agentic-11"}, "pack", "not run"),
         ({"pack": "../examples/team-pack"}, "pack", "not installed"),
         ({"base_url": "http://127.0.0.1:1"}, "base_url", "No such field"),
-        ({"contract": "loose"}, "contract", "not a valid choice"),
+        ({"contract": "loose"}, "contract", "strict-agentic"),
     ],
 )
 def test_a_bad_launch_is_refused_and_leaves_nothing(launcher, body, field, words):
@@ -163,7 +163,9 @@ def test_a_launch_that_ends_after_sign_off_changes_nothing(release, launcher):
     assert launcher.work(slow)["status"] == "finished"
     late = launcher.run(**SCRIPTED)
     assert "after sign-off" in late["explanation"]
-    assert (release.gate(), release.verdict()) == before
+    gate = release.gate()
+    assert gate["warnings"].pop(0).startswith("Sent after sign-off")
+    assert (gate, release.verdict()) == before
 
 
 def test_pooled_runs_wait_for_an_earlier_launch(release, launcher):
