@@ -3,6 +3,7 @@ name: openclaw-parity
 
 x-product: &product
   build: .
+  env_file: .env
   init: true
   restart: unless-stopped
   stop_grace_period: 20s
@@ -14,16 +15,6 @@ x-settings: &settings
   DATABASE_URL: postgres://parity:${POSTGRES_PASSWORD:?put a password of letters and digits in .env}@postgres/parity
   REDIS_URL: redis://redis/0
   OPENCLAW_PARITY_SECRET_KEY: ${OPENCLAW_PARITY_SECRET_KEY:?put 50 or more random characters in .env}
-  # These are passed on only when they are set.
-  OPENCLAW_PARITY_PUBLIC_URL:
-  OPENCLAW_PARITY_ADMIN_USER:
-  OPENCLAW_PARITY_ADMIN_PASSWORD:
-  OPENAI_API_KEY:
-  OPENAI_BASE_URL:
-  ANTHROPIC_API_KEY:
-  ANTHROPIC_BASE_URL:
-  COMPAT_API_KEY:
-  COMPAT_BASE_URL:
 
 services:
   web:

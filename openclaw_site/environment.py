@@ -2,6 +2,8 @@
 
 import math
 import os
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from django.core.exceptions import ImproperlyConfigured
@@ -10,15 +12,21 @@ from kombu.utils.url import parse_url
 Number = TypeVar("Number", int, float)
 
 
-def positive(name: str, default: Number) -> Number:
+def positive(name: str, default: Number, *, or_zero: bool = False) -> Number:
     text = os.environ.get(name)
-    try:
+    with suppress(ValueError):
         value = type(default)(text) if text else default
-    except ValueError:
-        value = 0
-    if not 0 < value < math.inf:
-        raise ImproperlyConfigured(f"{name} must be a positive number such as {default:g}.")
-    return value
+        if 0 < value < math.inf or (or_zero and value == 0):
+            return value
+    zero = ", or 0 to turn it off" if or_zero else ""
+    raise ImproperlyConfigured(f"{name} must be a positive number such as {default:g}{zero}.")
+
+
+def folder(name: str) -> str:
+    path = os.environ.get(name, "")
+    if path and not Path(path).is_dir():
+        raise ImproperlyConfigured(f"{name} must name a folder, and {path} is not one.")
+    return path
 
 
 def redis_url(url: str) -> str:

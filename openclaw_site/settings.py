@@ -9,7 +9,7 @@ from csp.constants import NONE, SELF, UNSAFE_INLINE
 
 from openclaw_site.addresses import allowed_hosts, public_origin
 from openclaw_site.databases import database_settings
-from openclaw_site.environment import positive, redis_url
+from openclaw_site.environment import folder, positive, redis_url
 from openclaw_site.home import open_home, stored_secret_key
 from runtime.formats.limits import MAX_FILE_BYTES
 
@@ -33,7 +33,7 @@ _ON_SQLITE = DATABASES["default"]["ENGINE"].endswith("sqlite3")
 WEB_PROCESSES = positive("OPENCLAW_PARITY_WEB_PROCESSES", 1 if _ON_SQLITE else 2)
 WORKER_LONG_TASKS = positive("OPENCLAW_PARITY_WORKER_RUNS", 4)
 TRIALS_IN_FLIGHT = positive("OPENCLAW_PARITY_TRIALS_IN_FLIGHT", 32)
-PACKS_FOLDER = env.str("OPENCLAW_PARITY_PACKS", "")
+PACKS_FOLDER = folder("OPENCLAW_PARITY_PACKS")
 _PRUNES = env.str("OPENCLAW_PARITY_TRANSCRIPT_DAYS", "")
 TRANSCRIPT_DAYS = positive("OPENCLAW_PARITY_TRANSCRIPT_DAYS", 90.0) if _PRUNES else None
 LOGGING_CONFIG = "openclaw_site.logs.configure_logging"
@@ -151,7 +151,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "/"
-AXES_FAILURE_LIMIT = env.int("OPENCLAW_PARITY_SIGN_IN_LIMIT", 10)
+AXES_FAILURE_LIMIT = positive("OPENCLAW_PARITY_SIGN_IN_LIMIT", 10)
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
@@ -163,8 +163,8 @@ AXES_VERBOSE = False
 
 # The API
 
-API_RATE_LIMIT = env.int("OPENCLAW_PARITY_API_RATE_LIMIT", 12_000)
-WRONG_TOKEN_LIMIT = env.int("OPENCLAW_PARITY_WRONG_TOKEN_LIMIT", 60)
+API_RATE_LIMIT = positive("OPENCLAW_PARITY_API_RATE_LIMIT", 12_000, or_zero=True)
+WRONG_TOKEN_LIMIT = positive("OPENCLAW_PARITY_WRONG_TOKEN_LIMIT", 60, or_zero=True)
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "parity.api.auth.BearerToken",

@@ -13,11 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from openclaw_site.logs import configure_logging
+from openclaw_site.stop_signals import on_stop_signal
 from runtime.formats.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE_SECONDS = 10
 POLL_SECONDS = 0.1
 LONGEST_RESTART_DELAY = 30
@@ -74,9 +74,7 @@ def serve(host: str, port: int, *, demo: bool, with_worker: bool) -> int:
     """Runs until a signal arrives or the web server ends. Returns the exit status."""
     configure_logging()
     signals: list[int] = []
-    for number in STOP_SIGNALS:
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, lambda received, _: signals.append(received))
+    on_stop_signal(lambda received, _: signals.append(received))
 
     ready, ready_writer = os.pipe()
     with listen(host, port) as listener:

@@ -14,6 +14,7 @@ from django.db import Error
 
 import parity.tasks
 from openclaw_site.celery import app
+from openclaw_site.stop_signals import on_stop_signal
 from openclaw_site.worker.pool import TwoLanePool
 from openclaw_site.worker.timers import start_timer
 from parity.background import PeriodicJob, broker_problem, periodic_jobs, stopping
@@ -39,8 +40,7 @@ def run_worker() -> int:
         without_mingle=True,
         without_heartbeat=True,
     )
-    for stop_signal in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop_signal, _ask_to_stop)
+    on_stop_signal(_ask_to_stop)
 
     def heartbeat() -> None:
         record_heartbeat(name, reaches_broker=broker_problem() is None)

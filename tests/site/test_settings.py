@@ -66,10 +66,21 @@ def test_unknown_host_name_is_refused(client, db):
     assert client.get("/healthz", headers={"Host": "other.example"}).status_code == 400
 
 
-def test_health_follows_the_database(client, db):
-    def lose_connection(*_):
-        raise OperationalError("gone")
+def lose_connection(*_):
+    raise OperationalError("gone")
 
+
+def test_a_database_outage_is_named_on_pages_and_in_the_api(viewer_client, read_api):
+    viewer_client.raise_request_exception = read_api.raise_request_exception = False
+    with connection.execute_wrapper(lose_connection):
+        answers = [viewer_client.get("/status/"), read_api.get("/api/v1/projects/atlas/releases/")]
+    for answer in answers:
+        assert answer.status_code == 503
+        assert "The database is unavailable" in answer.text
+    assert answers[1].json()["code"] == "service_unavailable"
+
+
+def test_health_follows_the_database(client, db):
     assert client.get("/healthz").status_code == 200
     with connection.execute_wrapper(lose_connection):
         assert client.get("/healthz").status_code == 503

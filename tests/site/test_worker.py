@@ -33,6 +33,19 @@ def test_short_task_overtakes_long_ones_which_hand_back_on_a_signal(start_worker
 
 
 @on_files
+def test_a_worker_whose_terminal_closes_stops_in_good_order(start_worker):
+    inherited = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
+    try:
+        worker = start_worker()
+    finally:
+        signal.signal(signal.SIGHUP, inherited)
+    wait_until(live_workers().exists)
+    worker.popen.send_signal(signal.SIGHUP)
+    assert worker.popen.wait(60) == 0
+    assert not live_workers().exists()
+
+
+@on_files
 def test_damaged_message_and_rolled_back_wake_run_nothing(start_worker, settings, tmp_path):
     (settings.DATA_HOME / "broker").mkdir()
     (settings.DATA_HOME / "broker" / "0_half.celery.msg").write_text('{"body": "W1s')
