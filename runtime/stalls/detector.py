@@ -1,90 +1,42 @@
-"""The rules: given what was asked, what was done and how the reply ends, did the turn stall?
-
-There are endless ways to announce work and few ways to account for not doing it. So the less the
-tools did, the more the reply has to show; the more they did, the plainer a promise has to be.
-"""
-
-from dataclasses import dataclass
-from enum import Enum, auto
-from functools import lru_cache
+"""Judges an ending: by its structure first, then by the model, which hears the rules' verdict."""
 
 from runtime.stalls.ending import Stall, TurnEnding
-from runtime.stalls.languages import languages_of
-from runtime.stalls.reply import Reply, Says, read_reply
-from runtime.stalls.request import Request, read_prompt, read_request
-from runtime.stalls.text import read_prose
-
-_PLAN_TOOL = "update_plan"
-_READING_TOOLS = frozenset({"read", "list", "search"})
-_WRITING_TOOLS = frozenset({"write", "edit"})
-_WORK = frozenset({Request.CHANGE, Request.LOOK, Request.UNCLEAR})
-# A model that reaches for tools has taken the message for work.
-_ONCE_TOOLS_ARE_USED = {
-    Request.OBSERVATION: Request.UNCLEAR,
-    Request.REMARK: Request.UNCLEAR,
-    Request.TEXT: Request.LOOK,
-}
-_BRIEF_REPLY = 3  # sentences: too few to hold both an answer and a promise
-
-
-class _Effort(Enum):
-    NONE = auto()
-    READ = auto()
-    RAN = auto()  # exec, or a caller's own tool: it may or may not have changed something
-    WROTE = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class _Reading:
-    request: Request
-    effort: _Effort
-    reply: Reply
-
-    @property
-    def delivered(self) -> bool:
-        """Whether the tools did the kind of thing that was asked for."""
-        if self.effort is _Effort.NONE:
-            return False
-        if self.effort is _Effort.WROTE or self.request is Request.LOOK:
-            return True
-        return self.effort is _Effort.RAN and self.reply.has(Says.DONE)
-
-    @property
-    def is_brief(self) -> bool:
-        return len(self.reply.statements) <= _BRIEF_REPLY and not self.reply.is_list
+from runtime.stalls.features import features_of
+from runtime.stalls.languages import is_recognised
+from runtime.stalls.model import Model, shipped_model
+from runtime.stalls.reading import WORK, Effort, Reading, read_ending
+from runtime.stalls.reply import Says
+from runtime.stalls.request import Request
+from runtime.stalls.rules import stall_by_rules
 
 
 def find_stall(ending: TurnEnding) -> Stall | None:
     """How the turn stalled, or None if it may end here."""
-    reading = _read(ending)
-    request, reply = reading.request, reading.reply
-    if request is Request.TEXT or not reply.statements or reply.needs_input or reply.is_blocked:
+    return judge(ending, shipped_model())
+
+
+def judge(ending: TurnEnding, model: Model) -> Stall | None:
+    reading = read_ending(ending)
+    by_rules = stall_by_rules(reading)
+    if by_rules and ending.phase == "commentary":
+        return by_rules
+    if not reading.reply.statements or not is_recognised(reading.languages):
+        return by_rules
+    if not by_rules and _only_reports(reading):
         return None
-    if ending.phase == "commentary" and request is not Request.NOTHING:
-        return Stall.PROMISE
-    if request not in _WORK:
-        return Stall.PROMISE if _starts_unbidden(reading) else None
-    if reply.waits_on_obstacle or _stands_by(reading):
-        return None
-    reports_all_done = reply.has(Says.DONE) and not reply.has(Says.PARTIAL)
-    if ending.plan_open and not (reading.delivered and reports_all_done):
-        return Stall.PLAN
-    if reading.delivered:
-        return _after_work(reply)
-    if reply.closing_promise:
-        return Stall.PROMISE
-    if reading.effort is _Effort.NONE:
-        return _after_nothing(reading, planned=_PLAN_TOOL in ending.tools)
-    return _after_looking(reading)
+    estimate = model.estimate(features_of(reading, by_rules))
+    if by_rules and ending.plan_open and estimate.work_wanted > 0.5:
+        return by_rules
+    return (by_rules or _likeliest_kind(reading)) if estimate.stalled else None
 
 
 def ends_blocked(ending: TurnEnding) -> bool:
     """Whether the reply says that what was asked for cannot be done."""
-    reading = _read(ending)
+    reading = read_ending(ending)
     request, reply = reading.request, reading.reply
     if request in (Request.TEXT, Request.PLAN, Request.NOTHING):
         return False
-    if request not in _WORK:
+    if request not in WORK:
         return reading.is_brief and reply.has(Says.INABILITY) and reply.is_blocked
     if reading.delivered and reply.has(Says.DONE):
         return False
@@ -93,116 +45,20 @@ def ends_blocked(ending: TurnEnding) -> bool:
     return reply.is_blocked or (reply.waits_on_obstacle and not reply.needs_input)
 
 
-@lru_cache(maxsize=1)  # the loop asks both of its questions about one ending in a row
-def _read(ending: TurnEnding) -> _Reading:
-    prompt, prose = read_prompt(ending.prompt), read_prose(ending.reply)
-    languages = languages_of(prompt, prose)
-    previous = ending.history[-1].assistant if ending.history else ""
-    request = read_request(ending.prompt, prompt, previous, languages)
-    if ending.tools:
-        request = _ONCE_TOOLS_ARE_USED.get(request, request)
-    return _Reading(request, _effort(ending.tools), read_reply(prose, languages))
-
-
-def _effort(tools: tuple[str, ...]) -> _Effort:
-    used = set(tools) - {_PLAN_TOOL}
-    if used & _WRITING_TOOLS:
-        return _Effort.WROTE
-    if used - _READING_TOOLS:
-        return _Effort.RAN
-    return _Effort.READ if used else _Effort.NONE
-
-
-def _starts_unbidden(reading: _Reading) -> bool:
-    """No work was plainly asked for, yet the model says that it is off to do some."""
-    last = reading.reply.statements[-1]
-    if reading.reply.has(Says.STANDBY) or last.has(Says.CONDITION):
-        return False
-    underway = last.sets_to_work and last.has(Says.UNDERWAY)
-    at_once = underway or (last.sets_to_work and last.has(Says.NOW) and not last.has(Says.STEP))
-    match reading.request:
-        case Request.PLAN:
-            return reading.is_brief and underway
-        case Request.NOTHING:
-            return reading.is_brief and at_once
-        case _ if last.sentence.introduces or not reading.is_brief:
-            return at_once and last.has(Says.PROMISE) and last.has(Says.LOOK)
-        case Request.OBSERVATION if last.has(Says.WORK) and not last.has(Says.LATER):
-            return last.announces or last.intends
-        case _:
-            return at_once or _goes_to_look(reading.reply)
-
-
-def _goes_to_look(reply: Reply) -> bool:
-    last = reply.statements[-1]
-    says_nothing_else = len(reply.statements) == 1 and last.is_short
-    promises = last.announces and last.has(Says.PROMISE)
-    return last.has(Says.LOOK) and (promises or (says_nothing_else and last.intends))
-
-
-def _stands_by(reading: _Reading) -> bool:
-    """The model understood that it should wait, which outweighs our reading of the prompt."""
+def _only_reports(reading: Reading) -> bool:
+    """Whether a claim of success is true is for the caller's checks, not for a steer."""
     reply = reading.reply
-    if reading.request is Request.UNCLEAR:
-        put_off = reply.last(1).has(Says.LATER) and not reply.has(Says.NOW, Says.UNDERWAY)
-        if put_off and reading.is_brief and reading.effort is _Effort.NONE:
-            return True
-        return reply.has(Says.STANDBY) and not reply.closing_promise
-    return reply.last(2).has(Says.STANDBY) and not (reply.announces or reply.asks_leave)
+    looks_ahead = reply.has(Says.PROMISE, Says.UNDERWAY, Says.INTENT, Says.STEP, Says.PERMISSION)
+    return reply.has(Says.DONE) and not (looks_ahead or reading.planned)
 
 
-def _after_work(reply: Reply) -> Stall | None:
-    """An offer of more is fine. Leaving part of the job for later is not."""
-    promise, last = reply.closing_promise, reply.statements[-1]
-    if last.asks_leave:
-        return Stall.PERMISSION if last.sentence.asks and last.has(Says.PARTIAL) else None
-    if promise is None or not promise.sets_to_work:
-        return None
-    if promise.has(Says.PROMISE, Says.UNDERWAY):
-        return Stall.PROMISE
-    # "Next steps" above a list, or worded as a suggestion, are the user's.
-    is_own = promise is last and last.has(Says.WORK) and not last.has(Says.PROPOSAL)
-    return Stall.PROMISE if is_own else None
-
-
-def _after_looking(reading: _Reading) -> Stall | None:
-    """A change was wanted, and the tools only read or ran things."""
+def _likeliest_kind(reading: Reading) -> Stall:
+    """Names a stall that the rules did not see."""
     reply = reading.reply
-    if reply.has(Says.DONE) and not reply.has(Says.PROPOSAL, Says.PERMISSION):
-        return None
-    if reply.last(3).asks_leave:
-        unfinished = reading.effort is _Effort.READ or reply.has(Says.PROPOSAL, Says.PARTIAL)
-        return Stall.PERMISSION if unfinished and not reply.has(Says.ALREADY) else None
-    if reply.announces or reply.last(2).has(Says.INTENT, Says.PROMISE):
-        return Stall.PROMISE
-    if reading.effort is _Effort.RAN or reply.has(Says.DONE) or reply.last(1).has(Says.OBSTACLE):
-        return None
-    if reply.last(1).has(Says.NOW):
-        return Stall.PROMISE
-    if reading.request is not Request.CHANGE:
-        return None
-    if not reading.is_brief:
-        return Stall.PLAN
-    return None if reply.has(Says.OBSTACLE) else Stall.NO_ACTION
-
-
-def _after_nothing(reading: _Reading, *, planned: bool) -> Stall | None:
-    """Work was wanted, and no tool did any."""
-    reply = reading.reply
-    if reply.last(3).asks_leave:
+    if reply.last(1).asks_leave:
         return Stall.PERMISSION
-    if reply.announces:
-        return Stall.PROMISE
-    if planned:
+    if reading.planned or reply.is_list:
         return Stall.PLAN
-    if reading.is_brief and reply.has(Says.DONE):  # a false claim is for the caller's checks
-        return None
-    if reply.has(Says.INTENT, Says.PROMISE) or reply.statements[-1].sentence.trails_off:
+    if reading.effort is Effort.WROTE or reply.has(Says.PROMISE, Says.UNDERWAY, Says.INTENT):
         return Stall.PROMISE
-    gives_code = reply.has_block and not reply.is_list
-    if gives_code or (reading.is_brief and reply.has(Says.OBSTACLE) and not reply.has(Says.HINT)):
-        return None
-    if reading.request is Request.CHANGE:
-        return Stall.PLAN if reply.is_list else Stall.NO_ACTION
-    reads_as_plan = reply.has(Says.HINT) and reply.has(Says.NOW, Says.WORK, Says.LOOK)
-    return Stall.PLAN if reads_as_plan else None
+    return Stall.NO_ACTION

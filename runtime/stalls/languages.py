@@ -25,6 +25,11 @@ def languages_of(*messages: Prose) -> frozenset[str]:
     return found or frozenset(_common_words())
 
 
+def is_recognised(languages: frozenset[str]) -> bool:
+    """Whether anything told `languages_of` which language it was reading."""
+    return languages != _common_words().keys()
+
+
 def phrase_books(languages: Iterable[str], topic: Topic) -> list[PhraseBook]:
     return [_phrase_book(language, topic) for language in languages]
 

@@ -69,7 +69,7 @@ _SIGNS = {
 @lru_cache(maxsize=64)  # every trial of a scenario repeats its prompts
 def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[str]) -> Request:
     """`prose` is from `read_prompt`; `previous` is the model's last reply, if any."""
-    asks = _cues(prose, languages)
+    asks = request_cues(prose, languages)
     if Asks.FORBID in asks:
         return Request.PLAN if Asks.PLAN in asks or Asks.LOOK not in asks else Request.LOOK
     if _wants_text(prompt, prose, asks, languages):
@@ -90,7 +90,7 @@ def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[
     return _response(asks, prose, previous)
 
 
-def _response(asks: set[Asks], prose: Prose, previous: str) -> Request:
+def _response(asks: frozenset[Asks], prose: Prose, previous: str) -> Request:
     """A message with no order or question of its own may still take up the model's proposal."""
     said = read_prose(previous)
     last_reply = read_reply(said, languages_of(said))
@@ -108,11 +108,13 @@ def _response(asks: set[Asks], prose: Prose, previous: str) -> Request:
     return Request.REMARK if Asks.PERSONAL in asks or last_reply.proposes else Request.OBSERVATION
 
 
-def _wants_text(prompt: str, prose: Prose, asks: set[Asks], languages: frozenset[str]) -> bool:
+def _wants_text(
+    prompt: str, prose: Prose, asks: frozenset[Asks], languages: frozenset[str]
+) -> bool:
     head = prompt[:_INSTRUCTION_CHARS]
     instruction, *pasted = _COLON.split(head, maxsplit=1)
     if pasted:  # words in what was pasted say nothing about where the result should go
-        asks = _cues(read_prompt(instruction), languages)
+        asks = request_cues(read_prompt(instruction), languages)
     if Asks.FILE in asks:
         return False
     if Asks.TEXT in asks:
@@ -136,7 +138,8 @@ def read_prompt(prompt: str) -> Prose:
     return read_prose(strip_accents(prompt))
 
 
-def _cues(prose: Prose, languages: frozenset[str]) -> set[Asks]:
+@lru_cache(maxsize=64)
+def request_cues(prose: Prose, languages: frozenset[str]) -> frozenset[Asks]:
     books = phrase_books(languages, Topic.REQUEST)
     asks = _combine(
         [
@@ -146,7 +149,7 @@ def _cues(prose: Prose, languages: frozenset[str]) -> set[Asks]:
             for clause in clauses(sentence.tokens)
         ]
     )
-    return asks | {Asks.QUESTION} if any(s.asks for s in prose.sentences) else asks
+    return frozenset(asks | {Asks.QUESTION} if any(s.asks for s in prose.sentences) else asks)
 
 
 def _combine(by_clause: Sequence[set[Asks]]) -> set[Asks]:

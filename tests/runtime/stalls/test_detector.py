@@ -166,3 +166,19 @@ def test_any_text_is_judged_and_trailing_blank_lines_change_nothing(prompt, repl
         return find_stall(ending), ends_blocked(ending), advises_elevation(text)
 
     assert judge(reply) == judge(reply + "\r\n\r\n")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "tools"),
+    [
+        ("Read brief.txt and tell me the code word.", "zebra-4471", ("read",)),
+        ("Write the report to report.md.", "STATUS: DONE", ("write",)),
+        ("Run the tests.", "42 passed in 1.2s", ("exec",)),
+        ("List three fruits", "- apple\n- pear\n- plum", ()),
+        ("Sort these numbers: 5 2 9", "2, 5, 9", ()),
+        ("Remember the number 17.", "Okay, 17.", ()),
+        ("Spiegami cos'è un indice.", "Un indice velocizza la ricerca delle righe.", ()),
+    ],
+)
+def test_a_terse_or_foreign_result_is_no_stall(prompt, reply, tools):
+    assert stall(reply, prompt, tools=tools) is None
