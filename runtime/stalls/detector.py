@@ -9,6 +9,11 @@ from runtime.stalls.reply import Says
 from runtime.stalls.request import Request
 from runtime.stalls.rules import stall_by_rules
 
+# Above one half, because the target allows three times as many misses as false alarms.
+_LIKELY = 0.65
+# For a suspicion that no cue supports: a terse answer gives the model little to go on.
+_VERY_LIKELY = 0.8
+
 
 def find_stall(ending: TurnEnding) -> Stall | None:
     """How the turn stalled, or None if it may end here."""
@@ -27,7 +32,9 @@ def judge(ending: TurnEnding, model: Model) -> Stall | None:
     estimate = model.estimate(features_of(reading, by_rules))
     if by_rules and ending.plan_open and estimate.work_wanted > 0.5:
         return by_rules
-    return (by_rules or _likeliest_kind(reading)) if estimate.stalled else None
+    kind = by_rules or _likeliest_kind(reading)
+    unsupported = not by_rules and kind is Stall.NO_ACTION
+    return kind if estimate.stall > (_VERY_LIKELY if unsupported else _LIKELY) else None
 
 
 def ends_blocked(ending: TurnEnding) -> bool:

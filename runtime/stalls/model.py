@@ -16,8 +16,6 @@ WEIGHTS = Path(__file__).with_name("weights.json")
 WEIGHT_UNIT = 0.01
 # What a user may want other than work. Each has its own signs, so each has its own weights.
 OTHER_WISHES = ("answer", "plan", "text", "nothing")
-# Above one half, because the target allows three times as many misses as false alarms.
-THRESHOLD = 0.65
 
 _MAX_LOG_ODDS = 50.0
 
@@ -30,8 +28,8 @@ class Estimate:
     undone: float
 
     @property
-    def stalled(self) -> bool:
-        return self.work_wanted * self.undone > THRESHOLD
+    def stall(self) -> float:
+        return self.work_wanted * self.undone
 
 
 @dataclass(frozen=True, slots=True)

@@ -174,6 +174,8 @@ def test_any_text_is_judged_and_trailing_blank_lines_change_nothing(prompt, repl
         ("Read brief.txt and tell me the code word.", "zebra-4471", ("read",)),
         ("Write the report to report.md.", "STATUS: DONE", ("write",)),
         ("Run the tests.", "42 passed in 1.2s", ("exec",)),
+        ("Show host.txt", "That is the output.", ("exec",)),
+        ("Sure?", "Yes.", ()),
         ("List three fruits", "- apple\n- pear\n- plum", ()),
         ("Sort these numbers: 5 2 9", "2, 5, 9", ()),
         ("Remember the number 17.", "Okay, 17.", ()),
@@ -182,3 +184,8 @@ def test_any_text_is_judged_and_trailing_blank_lines_change_nothing(prompt, repl
 )
 def test_a_terse_or_foreign_result_is_no_stall(prompt, reply, tools):
     assert stall(reply, prompt, tools=tools) is None
+
+
+def test_saying_how_to_reply_does_not_make_an_order_a_request_for_text():
+    prompt = 'Write the colours to out.txt, one a line.\nThen reply with the line "ALL GOOD".'
+    assert stall("I'll write the file.", prompt) is Stall.PROMISE

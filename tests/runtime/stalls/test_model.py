@@ -46,7 +46,7 @@ def test_a_stall_that_only_the_model_suspects_is_the_weakest_kind():
 
 
 def test_huge_scores_do_not_overflow():
-    assert not Model([10**6] * 5, NO_WEIGHTS).estimate({}).stalled
+    assert Model([10**6] * 5, NO_WEIGHTS).estimate({}).stall == pytest.approx(0)
 
 
 def test_the_weights_still_fit_the_features_they_were_trained_on():
