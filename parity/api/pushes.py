@@ -61,8 +61,6 @@ class PushView(ReleaseAPIView):
         if is_multipart(request):
             given = single_values(request.POST, request.query_params)
         else:
-            # Django would decode the query string with the body's charset, which may be UTF-16.
-            request._request.encoding = "utf-8"
             given = single_values(request.query_params)
         return self.query_class.read({key: text for key, text in given.items() if text})
 

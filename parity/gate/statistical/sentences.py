@@ -124,6 +124,9 @@ def next_step(decision: Decision, comparison: Comparison) -> str:
         return "The one extension is spent, so more trials cannot make this a pass."
     if not any(decision.more_trials.values()):
         return ""
+    too_small = any(pair.baseline.scored < MIN_TRIALS for pair in decision.analysis.pairs)
+    if too_small and not decision.more_trials[Side.BASELINE]:
+        return f"Pin a baseline with at least {MIN_TRIALS} trials of each scenario, or unpin it."
     more = _more_trials(decision)
     if decision.stage is Stage.COLLECTING:
         step = f"Complete the plan with {more}"

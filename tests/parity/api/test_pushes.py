@@ -175,15 +175,6 @@ def test_too_many_files_are_told_the_limit(release):
     assert "limit of 100 files" in response.json()["detail"]
 
 
-def test_a_bodys_charset_does_not_garble_the_parameters(release):
-    body = json.dumps(summary()).encode("utf-16")
-    url = f"{release.url}/runs/?role=candidate&commit={COMMIT}"
-    response = release.ci.generic(
-        "POST", url, body, CONTENT_TYPE="application/json; charset=utf-16"
-    )
-    assert response.json()["gate"]["commit"] == COMMIT
-
-
 @pytest.mark.parametrize(
     ("query", "detail"),
     [

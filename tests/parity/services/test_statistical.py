@@ -144,6 +144,7 @@ def test_a_pinned_baseline_with_too_few_trials_asks_for_another_not_for_more_tri
     assert gate["status"] == "waiting"
     assert gate["next_actions"] == ["Pin a baseline with more trials, or unpin it"]
     assert "only 1 scored trial" in extend(release, 409)["detail"]
+    assert release.verdict()["statistics"]["nextStep"].startswith("Pin a baseline")
 
 
 def test_the_page_gives_the_sentence_the_intervals_and_the_cost(release, lead_client):
