@@ -78,7 +78,8 @@ def read_request(prompt: str, prose: Prose, previous: str, languages: frozenset[
         return Request.PLAN
     if Asks.HABIT in asks and Asks.GO not in asks:
         return Request.NOTHING
-    if asks & {Asks.CHANGE, Asks.GO, Asks.REWORD}:
+    # To summarise a file, or to read one and translate it, is to report on it.
+    if asks & {Asks.CHANGE, Asks.GO} or (Asks.REWORD in asks and Asks.LOOK not in asks):
         may_be_text = Asks.COMPOSE in asks and not asks & {Asks.PROJECT, Asks.FILE, Asks.GO}
         return Request.UNCLEAR if may_be_text else Request.CHANGE
     if Asks.LOOK in asks:
