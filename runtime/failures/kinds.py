@@ -105,6 +105,9 @@ class Failure:
             retryable = kind in RETRYABLE
         return cls(kind, retryable, words, next_step or NEXT_STEPS[kind])
 
+    def describe(self) -> str:
+        return f"{self.kind}: {self.message.rstrip('.')}. {self.next_step}"
+
 
 @dataclass(frozen=True, slots=True)
 class Overflow:

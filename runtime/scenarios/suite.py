@@ -53,7 +53,7 @@ class Suite:
                     self.stop(f"a trial's files could not be written: {error.strerror}.")
                     return
                 if record.stops_run and (failure := record.failure):
-                    self.stop(f"{failure.kind}: {failure.message} {failure.next_step}")
+                    self.stop(failure.describe())
 
         async with asyncio.TaskGroup() as group:
             workers = min(concurrency, self.planned)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from parity.gate.release.attempts import Counted, Gap
 from parity.gate.release.commits import for_commit
 from parity.gate.release.findings import Finding, GoalStatus, Remedy, Situation, Source
-from parity.gate.release.items import is_copied, slot_name
+from parity.gate.release.items import Subject, is_copied, slot_name
 from parity.gate.sides import Side
 from parity.gate.statistical.analysis import MIN_TRIALS
 from parity.gate.words import count_of, listing
@@ -43,6 +43,8 @@ def gap_finding(counted: Counted, commit: str) -> Finding:
         ended = "voided" if counted.gap is Gap.VOID else "cancelled"
         message, action = f"The newest {name} was {ended}.", f"Push a new {name}{where}"
         needs = f"a new {name}"
+        if is_run and counted.attempts[-1].items[-1].subject is Subject.RUNTIME:
+            action = f"Run the {counted.slot} again{where}"
     source = Source.RUN if is_run else Source.SUITE
     return Finding(GoalStatus.WAITING, message, source, counted.slot, action, remedy, needs)
 

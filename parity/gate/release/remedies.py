@@ -20,6 +20,11 @@ def from_reason(reason: Reason, situation: Situation, on: list[Side]) -> Finding
     source, about = (Source.SCENARIO, reason.scenario) if reason.scenario else (Source.VERDICT, "")
     if reason.code is Code.INFRA_ONLY:
         return unscored(reason.message, about)
+    if reason.code is Code.NOTHING_PASSED:
+        if situation.comparison and not situation.comparison.rates_comparable:
+            return unscored(reason.message)
+        action, needs = "Find out why nothing passes on either side", "a clean baseline"
+        return Finding(WAITING, reason.message, source, about, action, Remedy.INSPECT, needs)
     if reason.code is Code.EXTENSION_SPENT:
         action = "Improve the candidate, and push runs for the new commit"
         return Finding(

@@ -158,7 +158,7 @@ def _reason_to_stop(launch: Launch, records: Collection[TrialRecord]) -> str | N
     for record in records:
         if record.stops_run and (failure := record.failure):
             model = f"{record.turns[-1].result.model}: " if record.turns else ""
-            return f"{model}{failure.kind}: {failure.message.rstrip('.')}. {failure.next_step}"
+            return model + failure.describe()
     if launch.token_budget and launch.tokens_spent >= launch.token_budget:
         return f"The budget of {launch.token_budget:,} tokens was spent."
     return None

@@ -86,6 +86,13 @@ def test_failures_with_one_remedy_make_one_next_action(release):
     assert f"In 2 trials of {both}, the candidate ended with only a plan" in str(gate["reasons"])
 
 
+def test_an_outage_on_both_sides_asks_only_for_scored_trials(release):
+    release.everything(but=["candidate", "baseline"])
+    release.candidate(summary(every=measured(trial("infra"))))
+    gate = release.baseline(baseline_summary(every=measured(trial("infra"))))["gate"]
+    assert (gate["headline"], len(gate["next_actions"])) == ("It needs scored trials.", 1)
+
+
 def test_a_fake_success_on_the_baseline_fails_too(release):
     release.everything(but=["baseline"])
     release.baseline(baseline_summary({IMAGE: {"details": "could not open the picture"}}))
