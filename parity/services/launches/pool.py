@@ -26,11 +26,17 @@ LINGER_SECONDS = 0.02
 
 
 @dataclass
-class _Metered:
+class Meter:
     """Counts tokens call by call, so that a trial which never finishes is counted too."""
 
-    model: Model
     tokens: int = 0
+    limit: int | None = None
+
+
+@dataclass
+class _Metered:
+    model: Model
+    meter: Meter
 
     @property
     def reference(self) -> str:
@@ -41,8 +47,10 @@ class _Metered:
         return self.model.context_window
 
     async def complete(self, request: Request) -> Response:
+        if self.meter.limit is not None and self.meter.tokens >= self.meter.limit:
+            await asyncio.Future()  # The next exchange stops the launch, and drops this trial.
         response = await self.model.complete(request)
-        self.tokens += response.usage.input_tokens + response.usage.output_tokens
+        self.meter.tokens += response.usage.input_tokens + response.usage.output_tokens
         return response
 
     async def aclose(self) -> None:
@@ -56,7 +64,8 @@ class TrialPool:
         self, pack: ScenarioPack, models: Mapping[int, Model], seed: int, contract: Contract
     ) -> None:
         self._pack, self._seed, self._contract = pack, seed, contract
-        self._models = {run_id: _Metered(model) for run_id, model in models.items()}
+        self.meter = Meter()
+        self._models = {run_id: _Metered(model, self.meter) for run_id, model in models.items()}
         self._futures: dict[Job, Future[TrialRecord]] = {}
         self._loop = asyncio.new_event_loop()
         self._closing = asyncio.Event()
@@ -74,10 +83,6 @@ class TrialPool:
     @property
     def running(self) -> list[Job]:
         return list(self._futures)
-
-    @property
-    def tokens(self) -> int:
-        return sum(model.tokens for model in self._models.values())
 
     def start(self, job: Job) -> None:
         self._futures[job] = asyncio.run_coroutine_threadsafe(self._run(job), self._loop)

@@ -94,7 +94,9 @@ class Pace:
             return min(most, FIRST_WAVE)
         if self.tokens_left is None or not self.tokens:
             return most
-        return min(most, max(1, self.tokens_left * self.trials // self.tokens))
+        # The first few trials may be of the cheapest scenario, so their average is trusted slowly.
+        affordable = self.tokens_left * self.trials // self.tokens
+        return min(most, FIRST_WAVE + self.trials, max(1, affordable))
 
 
 def _work(pool: TrialPool, leases: Leases, pace: Pace) -> None:
@@ -102,11 +104,13 @@ def _work(pool: TrialPool, leases: Leases, pace: Pace) -> None:
     finished: dict[Job, TrialRecord] = {}
     tokens_written = 0
     while True:
-        is_last, tokens, running = stopping.is_set(), pool.tokens, pool.running
+        is_last, tokens, running = stopping.is_set(), pool.meter.tokens, pool.running
         room = 0 if is_last else max(0, pace.in_flight - len(running))
         reply = _try_exchange(leases, Report(finished, running, tokens - tokens_written, room))
         if reply:
             finished, tokens_written, pace.tokens_left = {}, tokens, reply.tokens_left
+            if reply.tokens_left is not None:
+                pool.meter.limit = tokens + reply.tokens_left
             for job in reply.lost:
                 pool.drop(job)
             for job in reply.granted:

@@ -68,7 +68,7 @@ def test_a_key_that_the_provider_echoes_is_not_stored(launcher, reader):
 def test_the_budget_stops_the_launch_and_says_so(launcher):
     launch = launcher.run(**SCRIPTED, trials=20, token_budget=30_000)
     assert "30,000 tokens" in launch["stop_cause"]
-    assert 30_000 <= launch["tokens_spent"] < 45_000
+    assert 30_000 <= launch["tokens_spent"] < 40_000
     assert set(launch["trials"]) == {"pass", "infra"}
 
 
