@@ -57,7 +57,7 @@ class Agent:
         self.last_turn: TurnResult | None = None
         self._toolbox = Toolbox(tools)
         self.elevation = check_elevation(permissions, has_exec=self._toolbox.has_exec)
-        self._instructions = instructions
+        self._instructions = well_formed(instructions)
         self._busy = False
         self.switch_model(model)
 

@@ -99,6 +99,7 @@ def command(
     trials that have finished.
     """
     import asyncio
+    import gc
     import signal
 
     from runtime.contract import Contract
@@ -128,6 +129,7 @@ def command(
                 contract=Contract(contract),
                 max_steps=max_steps,
             )
+            gc.freeze()  # The SDK's thousands of classes are never garbage.
             with _recording(output_dir, suite.planned) as on_trial:
                 await suite.run(run_one, concurrency, on_trial)
             summary = build_summary(

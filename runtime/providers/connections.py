@@ -5,6 +5,7 @@ flight. The SDKs' own aiohttp adapter reports a dropped connection as a timeout,
 name the true cause.
 """
 
+import asyncio
 import select
 from base64 import b64encode
 from typing import Any
@@ -29,6 +30,7 @@ class Connections(httpx2.AsyncBaseTransport):
         self._tunnel_headers, self._headers = (login, []) if route.is_tls else ([], login)
         self._ssl_context = route.ssl_context()
         self._session: aiohttp.ClientSession | None = None
+        self._turnstile = asyncio.Lock()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         self._session = self._session or self._open()
@@ -51,6 +53,7 @@ class Connections(httpx2.AsyncBaseTransport):
             raise httpx2.ReadError(str(error)) from error.__cause__
         except aiohttp.ClientError as error:
             raise httpx2.ReadError(_in_words(error)) from None
+        await self._wait_in_line()
         response = httpx2.Response(reply.status, headers=reply.raw_headers, stream=body)
         response.encoding = "utf-8"  # The SDKs decode errors, and raise on a wrong character set.
         return response
@@ -58,6 +61,14 @@ class Connections(httpx2.AsyncBaseTransport):
     async def aclose(self) -> None:
         if self._session:
             await self._session.close()
+
+    async def _wait_in_line(self) -> None:
+        """Hand on replies one at a time, so that each caller's next request goes out at once.
+
+        Otherwise replies that arrive together hold up each other's requests, and stay together.
+        """
+        async with self._turnstile:
+            await asyncio.sleep(0)
 
     def _open(self) -> aiohttp.ClientSession:
         """A session belongs to an event loop, and a model may be opened before there is one."""

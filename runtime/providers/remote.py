@@ -1,9 +1,10 @@
 """One attempt at a model behind HTTP: a wire protocol, an SDK and credentials put together."""
 
 import asyncio
-import json
 import secrets
 from dataclasses import dataclass, replace
+
+from pydantic_core import to_json
 
 from runtime.failures import Failure, FailureKind, ProviderError, redact_keys
 from runtime.failures.replies import classify_reply
@@ -18,7 +19,6 @@ from runtime.providers.wire import Json, Wire
 _FRESH_TOKEN_REFUSED = (
     "A fresh token was refused too. Check that OPENAI_OAUTH_FILE is for this API, or sign in again."
 )
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class RemoteModel:
     async def complete(self, request: Request) -> Response:
         tools = toolset_for(request.tools, self.wire.dialect, self.wire.strict)
         history = for_target(request.messages, self.reference, self.wire.call_ids, tools)
-        body = _ENCODER.encode(self.wire.encode(request, history, tools)).encode(errors="replace")
+        body = to_json(self.wire.encode(request, history, tools))
         response = self.wire.decode(await self._send_signed_in(body), self.reference)
         return replace(response, message=self._received(response.message, request, tools))
 

@@ -39,7 +39,7 @@ class ProviderStatus:
 def parse_reference(reference: str) -> tuple[Provider, str]:
     """Split "compat/org/model" into its provider and the name that the provider knows."""
     prefix, _, name = reference.partition("/")
-    if prefix not in _NEEDS or not name.strip():
+    if prefix not in _NEEDS or not name.strip() or not name.isprintable():
         forms = ", ".join(f"{provider}/NAME" for provider in Provider)
         raise InputError(f"{reference!r} is not a model reference. Use one of {forms}.")
     return Provider(prefix), name

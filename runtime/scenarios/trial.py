@@ -73,7 +73,7 @@ async def run_trial(
         return lost(failure.message, replace(failure, next_step="Run it where bubblewrap works."))
 
     score, spent, waiting = TurnScore(), 0, alt_model or model
-    with fresh_workspace(filled(scenario.spec.files, values)) as workspace:
+    async with fresh_workspace(filled(scenario.spec.files, values)) as workspace:
         agent = Agent(
             model,
             workspace.root,

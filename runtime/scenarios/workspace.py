@@ -1,7 +1,8 @@
 """A trial's scratch folder. A command can leave links in it, so every path is confined."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,12 +45,16 @@ class Workspace:
             return None
 
 
-@contextmanager
-def fresh_workspace(files: Mapping[str, str]) -> Iterator[Workspace]:
-    with TemporaryDirectory(prefix="openclaw-trial-", ignore_cleanup_errors=True) as folder:
-        root = Path(folder).resolve()
+@asynccontextmanager
+async def fresh_workspace(files: Mapping[str, str]) -> AsyncIterator[Workspace]:
+    folder = TemporaryDirectory(prefix="openclaw-trial-", ignore_cleanup_errors=True)
+    try:
+        root = Path(folder.name).resolve()
         for path, text in files.items():
             if "/" in path:
                 (root / path).parent.mkdir(parents=True, exist_ok=True)
             (root / path).write_bytes(text.encode())
         yield Workspace(root)
+    finally:
+        # Deleting waits for the disk, which would hold up every other trial.
+        await asyncio.shield(asyncio.to_thread(folder.cleanup))
