@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from http.client import HTTPConnection
+from math import ceil
 from pathlib import Path
 
 from runtime.formats.junit import SuiteName
@@ -55,10 +56,12 @@ class Site:
 
         for number in range(REAL_RELEASES):
             self.push_release(f"1.{number}", number)
-        times = runs // (REAL_RELEASES * COMMITS_A_RELEASE * 2)
+        installation.python("from benchmarks.history.routes import *; launch('1.launched')")
+        times = ceil(runs / (REAL_RELEASES * COMMITS_A_RELEASE * 2 + 2))
         installation.python(
             f"from benchmarks.history.multiply import *; multiply_releases({times})"
         )
+        installation.python("from benchmarks.history.routes import *; launch('2.launched')")
         self.push_release("2.0", 1)
         described = json.loads(
             installation.python("from benchmarks.history.routes import *; describe('2.0')")

@@ -773,6 +773,7 @@ class Migration(migrations.Migration):
                 (
                     "run",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="trials",
                         to="parity.run",
@@ -1208,6 +1209,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="trial",
             index=models.Index(fields=["run", "status"], name="trials_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="trial",
+            index=models.Index(fields=["run", "scenario", "number"], name="trials_by_scenario"),
         ),
         migrations.AddConstraint(
             model_name="trial",

@@ -44,7 +44,7 @@ class Scenario(models.Model):
 class Trial(models.Model):
     """One attempt at one scenario. An uploaded result with no `trials` is one trial."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="trials")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="trials", db_index=False)
     scenario = models.ForeignKey(Scenario, models.CASCADE, related_name="trials")
     number = models.PositiveIntegerField(default=1)
     status = models.CharField(max_length=10, choices=choices_of(Status, TrialState))
@@ -77,7 +77,10 @@ class Trial(models.Model):
     )
 
     class Meta:
-        indexes = [models.Index(fields=["run", "status"], name="trials_by_status")]
+        indexes = [
+            models.Index(fields=["run", "status"], name="trials_by_status"),
+            models.Index(fields=["run", "scenario", "number"], name="trials_by_scenario"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["run", "scenario", "number"],

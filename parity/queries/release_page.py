@@ -18,14 +18,15 @@ from parity.models import Assessment, Launch, Release, Run, SuiteResult, Verdict
 from parity.queries.changes import changes_in
 from parity.queries.differences import Plot, plot_differences
 from parity.queries.gate import GateAnswer
-from parity.queries.launches import launch_to_retry
+from parity.queries.launches import LaunchProgress, launch_in_progress, launch_to_retry
 from parity.queries.matrix import Row, trial_rows, verdict_rows
 from parity.queries.metric_tiles import Tile, metric_tiles
 from parity.services.evidence import StoredEvidence, load_evidence
 from runtime.formats.junit import SuiteName
 
 FINDINGS_SHOWN = 6
-RECORDS_SHOWN = 25
+# By heading. Another commit's evidence is all on the page for that commit.
+RECORDS_SHOWN = {"": 25, "Other commits": 4, "After sign-off": 25}
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,11 @@ class ReleasePage:
         return [self._linked(finding) for finding in goals.next_actions(self.assessment.goals)]
 
     @cached_property
+    def progress(self) -> LaunchProgress | None:
+        was_launched = any(run.launch_id for run in self.stored.runs.values())
+        return launch_in_progress(self.release) if was_launched else None
+
+    @cached_property
     def to_retry(self) -> Launch | None:
         if self.assessment.status == goals.ReleaseStatus.READY:
             return None
@@ -158,7 +164,7 @@ class ReleasePage:
 
     @cached_property
     def evidence_groups(self) -> list[tuple[str, list[EvidenceRow]]]:
-        groups: dict[str, list[EvidenceRow]] = {"": [], "Other commits": [], "After sign-off": []}
+        groups: dict[str, list[EvidenceRow]] = {title: [] for title in RECORDS_SHOWN}
         evidence = self.stored.evidence
         pinned = {item.id for item in evidence.pinned_baseline}
         for record in self.records:
@@ -168,7 +174,7 @@ class ReleasePage:
                 title = "After sign-off"
             else:
                 title = "" if evidence.group_of(record.commit) == self.commit else "Other commits"
-            if len(groups[title]) < RECORDS_SHOWN:
+            if len(groups[title]) < RECORDS_SHOWN[title]:
                 groups[title].append(EvidenceRow(record, self.stored.standing(record)))
         return [(title, rows) for title, rows in groups.items() if rows]
 

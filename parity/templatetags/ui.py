@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from django import template
-from django.utils import dateformat, timezone
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import capfirst
@@ -46,14 +46,14 @@ def when(moment: datetime | None) -> str:
         return ""
     age = timezone.now() - moment
     if abs(age) > timedelta(days=7):
-        text = dateformat.format(moment, "j M Y")
+        text = f"{moment.day} {moment:%b %Y}"
     elif abs(age) < timedelta(minutes=1):
         text = "just now"
     elif age > timedelta(0):
         text = f"{timesince(moment, depth=1)} ago"
     else:
         text = f"in {timeuntil(moment, depth=1)}"
-    exact = dateformat.format(moment, "j M Y, H:i T")
+    exact = f"{moment.day} {moment:%b %Y, %H:%M %Z}"
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, text)
 
 

@@ -9,7 +9,6 @@ from parity.access import Actor, Role, project_view
 from parity.models import Project
 from parity.queries.files import current_verdict, report_file, verdict_file
 from parity.queries.gate import assessment_for
-from parity.queries.launches import launch_in_progress
 from parity.queries.lookups import find_release
 from parity.queries.release_page import ReleasePage
 from parity.services.arrivals import parse_commit
@@ -43,7 +42,7 @@ def release_page(
         "verdict": view.verdict,
         "can_change": actor.can_lead and not view.release.sign_off_id,
         "matrix": Paginator(view.matrix, SCENARIOS_A_PAGE).get_page(request.GET.get("page")),
-        "progress": launch_in_progress(view.release),
+        "progress": view.progress,
         "waivers": view.release.waivers.all()[:20],
         "events": view.release.events.all()[:RECENT_EVENTS],
     }

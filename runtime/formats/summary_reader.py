@@ -1,7 +1,10 @@
 """Turns a user's bytes into a `Summary`, or says what is wrong with them and where."""
 
+import gc
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,6 +66,19 @@ class SummaryFile:
     """The uploader declared it to be part of a run, so it need not hold the whole pack."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes no cycles, and the collector would walk a large file's trials many times."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def read_summary(data: bytes, name: str = SUMMARY_FILE) -> SummaryFile:
     check_file_size(len(data), name)
     try:
