@@ -11,7 +11,7 @@ from parity.models import Project, Role, Run, Scope
 from parity.services.packs import installed_packs
 
 # A team's own pack is offered once one of this many runs has embedded it.
-_RECENT_RUNS = 200
+_RECENT_RELEASES = 20
 _PASSWORD_HELP = "At least 8 characters. Not a common password, your name or only digits."
 
 
@@ -48,8 +48,8 @@ class SettingsForm(forms.ModelForm[Project]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        sent = Run.objects.filter(release__project=self.instance).order_by("-pk")[:_RECENT_RUNS]
-        own = sent.values_list("pack", flat=True)
+        sent = Run.objects.filter(release__in=self.instance.releases.all()[:_RECENT_RELEASES])
+        own = sent.order_by("pack").values_list("pack", flat=True).distinct()
         packs = dict.fromkeys(["", *installed_packs(), self.instance.pack, *own])
         choices = [(pack, pack or "Automatic, from the summaries") for pack in packs]
         self.fields["pack"].choices = choices  # type: ignore[attr-defined]

@@ -161,9 +161,15 @@ def test_data_stored_by_each_version_still_opens(path, install, database_url):
     """Add a backup to `stored/` with each release, and never change one."""
     restored = install(DATABASE_URL=database_url)
     restored.run("restore", path)
-    with Remote(restored.serve("--no-worker").url, restored.token("atlas")) as api:
+    server = restored.serve("--no-worker")
+    with Remote(server.url, restored.token("atlas")) as api:
         assert api.fetch("runs/1/summary/").content == AWKWARD_BYTES
         assert api.fetch("releases/1.0/verdict/").json()["pass"] is False
         assert api.fetch("releases/1.0/gate/").json()["status"] == "blocked"
         assert api.push("1.0", "candidate", summary()).status_code == 201
         assert api.fetch("releases/1.0/verdict/").json()["pass"] is True
+    with Remote(server.url, restored.token("borealis"), "borealis") as api:
+        assert api.fetch("releases/borealis-1/gate/").json()["goals"][0]["status"] == "waiting"
+        launch = api.fetch("launches/1/").json()
+        trial = api.fetch(f"runs/{launch['runs'][0]}/trials/").json()["results"][0]
+        assert "plan_only" in api.fetch(f"trials/{trial['id']}/").text
