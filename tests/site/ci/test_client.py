@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 from markdown_it import MarkdownIt
@@ -26,8 +27,10 @@ def address(receiver):
 
 @pytest.fixture
 def pauses(monkeypatch):
+    """Only the client's: waiting for git also sleeps."""
     slept = []
-    monkeypatch.setattr(time, "sleep", slept.append)
+    clock = SimpleNamespace(monotonic=time.monotonic, sleep=slept.append)
+    monkeypatch.setattr("openclaw_site.ci.client.time", clock)
     return slept
 
 
