@@ -13,6 +13,7 @@ from runtime.failures.kinds import Overflow
 # With less room than this for the reply, the history is the trouble, not the reservation.
 MIN_OUTPUT_ROOM = 256
 
+_THOUSANDS_COMMA = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _LIMIT = (
     r"\d+ \+ \d+ > (\d+)",
     r"> (\d+) maximum",
@@ -26,11 +27,18 @@ _INPUT = (
     r"(\d+) `?inputs?`? tokens",
     r"(?:too long:|resulted in|contains|token count(?: of|:)?|request|input) \(?(\d+)",
 )
+_OUTPUT_CAP = (
+    r"max_tokens: \d+ > (\d+)",
+    r"at most (\d+) (?:completion|output) tokens",
+    r"range of max_\w*tokens \D{0,20}\[\d+, ?(\d+)\]",
+    r"max_\w*tokens\W.{0,60}(?:<=|less than or equal to) \W?(\d+)",
+    r"maximum output tokens \((\d+)\)",
+)
 _UNITS = {"ms": 0.001, "s": 1.0, "m": 60.0, "h": 3600.0}
 
 
 def overflow_figures(evidence: Evidence) -> Overflow:
-    words = re.sub(r"(?<=\d),(?=\d{3})", "", evidence.words)
+    words = _THOUSANDS_COMMA.sub("", evidence.words)
     limit = evidence.figures.get("n_ctx") or _first(_LIMIT, words)
     parts = re.findall(r"(\d{1,12}) (?:of \w+ input|in the functions)", words)
     used = evidence.figures.get("n_prompt_tokens") or _first(_INPUT, words)
@@ -40,6 +48,11 @@ def overflow_figures(evidence: Evidence) -> Overflow:
         # vLLM stops counting one token past what would fit, so the true room is smaller.
         room //= 2
     return Overflow(limit, used, room if room >= MIN_OUTPUT_ROOM else None)
+
+
+def output_cap(words: str) -> int | None:
+    """The most tokens that a model may write, if a refusal says so."""
+    return _first(_OUTPUT_CAP, _THOUSANDS_COMMA.sub("", words))
 
 
 def never_fits(words: str) -> bool:

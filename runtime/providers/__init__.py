@@ -47,9 +47,12 @@ def open_model(
     if missing := provider_status(provider, environ).missing:
         raise InputError(f"{reference} needs {missing} to be set in the environment.")
 
+    from runtime.providers.anthropic_messages import DEFAULT_OUTPUT_TOKENS
     from runtime.providers.opening import open_remote
+    from runtime.providers.output_cap import WithinOutputCap
     from runtime.providers.reasoning import DroppingStaleReasoning
     from runtime.providers.retry import Retrying
 
     remote = open_remote(provider, name, timeout, environ)
-    return Retrying(DroppingStaleReasoning(remote), max_retries)
+    reserved = DEFAULT_OUTPUT_TOKENS if provider is Provider.ANTHROPIC else None
+    return Retrying(DroppingStaleReasoning(WithinOutputCap(remote, reserved)), max_retries)
