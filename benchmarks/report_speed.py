@@ -23,14 +23,10 @@ ONE_SCENARIO = '{"scenarios": [{"name": "A", "status": "pass", "%s": [', "]}]}"
 PAST_A_LIMIT = {
     "20 MiB": ('{"scenarios": [', "    ", 6_000_000, "]}"),
     "5,000 scenarios": ('{"scenarios": [', '{"name": "A", "status": "pass"}', 600_000, "]}"),
-    "100,000 trials": (
-        ONE_SCENARIO[0] % "trials",
-        '{"status": "pass"}',
-        1_000_000,
-        ONE_SCENARIO[1],
-    ),
-    "200,000 steps": (ONE_SCENARIO[0] % "steps", '{"status": "pass"}', 1_000_000, ONE_SCENARIO[1]),
-    "nesting": ("", '{"a": [0', 2_000_000, ""),
+    "100,000 trials": (ONE_SCENARIO[0] % "trials", '{"status": "pass"}', 990_000, ONE_SCENARIO[1]),
+    "200,000 steps": (ONE_SCENARIO[0] % "steps", '{"status": "pass"}', 990_000, ONE_SCENARIO[1]),
+    "2,000,000 values": ('{"scenarios": [', "{}", 5_000_000, "]}"),
+    "nesting": ("", '{"a": [0', 600_000, ""),
 }
 """A file's opening, an entry, how many times it is repeated, and the file's end."""
 

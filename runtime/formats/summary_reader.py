@@ -10,9 +10,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from runtime.formats.bounded_json import BoundedDecoder, TooManyValues
 from runtime.formats.errors import InputError, LimitError
 from runtime.formats.fields import READING, name_key
-from runtime.formats.limits import MAX_SCENARIOS, MAX_STEPS, MAX_TRIALS, check_file_size
+from runtime.formats.limits import (
+    MAX_JSON_VALUES,
+    MAX_SCENARIOS,
+    MAX_STEPS,
+    MAX_TRIALS,
+    check_file_size,
+)
 from runtime.formats.packs import AGENTIC_12
 from runtime.formats.summary import SUMMARY_FILE, Mode, Summary
 
@@ -96,7 +103,13 @@ def read_summary(data: bytes, name: str = SUMMARY_FILE) -> SummaryFile:
 
 def _parse_json(data: bytes, name: str) -> Any:
     try:
-        return json.loads(data)
+        return json.loads(data, cls=BoundedDecoder)
+    except TooManyValues:
+        raise LimitError(
+            f"{name}: has more than the limit of {MAX_JSON_VALUES:,} JSON values. "
+            f"A summary may hold {MAX_SCENARIOS:,} scenarios, {MAX_TRIALS:,} trials and "
+            f"{MAX_STEPS:,} steps."
+        ) from None
     except json.JSONDecodeError as error:
         raise InputError(f"{name}: {_json_fault(error)}") from None
     except UnicodeDecodeError as error:

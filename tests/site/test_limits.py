@@ -96,8 +96,9 @@ def test_server_refuses_a_summary_past_the_limit(api, make, limit, named):
     assert_refused(api, named, "runs/?role=candidate", files={"summary": ("summary.json", data)})
 
 
-def test_server_refuses_twenty_mebibytes_of_tiny_scenarios(api):
-    data = b'{"scenarios":[' + b"{}," * (limits.MAX_FILE_BYTES // 3 - 10) + b"{}]}"
+@pytest.mark.parametrize("entry", [b"{},", b"[],", b'{"":0},', b'"ab",'])
+def test_server_refuses_twenty_mebibytes_of_tiny_scenarios(api, entry):
+    data = b'{"scenarios":[' + entry * (limits.MAX_FILE_BYTES // len(entry) - 10) + b"{}]}"
     assert_refused(api, "5,000", "runs/?role=candidate", content=data)
 
 
