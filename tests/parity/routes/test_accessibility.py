@@ -57,7 +57,9 @@ def visit(page, server, urls):
     for url in urls:
         page.goto(server.url + url, wait_until="networkidle")
         if url == reverse("api-docs"):
-            page.wait_for_selector(".opblock")
+            for method in ("get", "put"):
+                page.locator(f".opblock-{method} .opblock-summary-control").first.click()
+                page.wait_for_selector(f".opblock-{method} .responses-table .example")
         findings += [f"{url} {finding}" for finding in findings_on(page)]
     return findings
 
@@ -76,6 +78,15 @@ def test_no_page_has_a_serious_finding(live_server, audited, project):
     pages = [url for url in urls if is_page(client, url)]
     assert len(pages) > 30
     pages += ["/admin/", "/admin/parity/token/", f"/admin/parity/project/{project.pk}/change/"]
+    assert visit(audited, live_server, pages) == []
+
+
+def test_an_undecided_releases_pages_have_no_serious_finding(live_server, audited, release):
+    release.configure(policy="statistical")
+    release.everything()
+    client = sign_in_as_administrator(audited, live_server)
+    pages = [release.page_url, f"{release.page_url}more-trials/"]
+    assert all(is_page(client, url) for url in pages)
     assert visit(audited, live_server, pages) == []
 
 
