@@ -141,7 +141,7 @@ class RunSummaryView(ProjectAPIView):
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, run_id: int, **kwargs: Any) -> HttpResponse:
-        """The run's qa-suite-summary.json; byte for byte, if it was uploaded."""
+        """The run's qa-suite-summary.json; byte for byte, even in UTF-16, if it was uploaded."""
         return summary_file(find_run(self.project, run_id))
 
 

@@ -3,12 +3,12 @@
 import pytest
 from django.contrib.auth.models import Permission, User
 from django.test import Client
-from rest_framework.test import APIClient
 
 from parity.access import Actor
 from parity.models.projects import Membership, Role, Scope
 from parity.services.projects import OPERATOR, create_project
 from parity.services.tokens import create_token
+from tests.support.openapi import CheckedClient
 
 
 def make_user(name, **fields):
@@ -37,7 +37,7 @@ def signed_in(user):
 
 
 def bearing(secret):
-    client = APIClient()
+    client = CheckedClient()
     client.credentials(HTTP_AUTHORIZATION=f"Bearer {secret}")
     return client
 
