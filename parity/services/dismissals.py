@@ -1,6 +1,7 @@
 """Dismissing a fake success that only wording raised."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from parity.access import Actor
@@ -14,7 +15,7 @@ from parity.services.history import record, record_on
 def dismiss(project: Project, actor: Actor, wording_key: str, reason: str) -> Dismissal:
     if project.dismissals.filter(wording_key=wording_key, revoked_at=None).exists():
         raise Conflict("That wording is already dismissed.", "wording_key")
-    finding = flagged_wording(project, wording_key)
+    finding = flagged_wording(Assessment.objects.filter(release__project=project), wording_key)
     if finding is None:
         raise Refused("No fake success inferred from wording has that key.", "wording_key")
     dismissal = project.dismissals.create(
@@ -33,11 +34,9 @@ def revoke_dismissal(dismissal: Dismissal, actor: Actor, reason: str = "") -> No
     _spread(dismissal, actor, f"Revoked the dismissal of: {dismissal.finding}", reason)
 
 
-def flagged_wording(project: Project, wording_key: str) -> str | None:
-    """What the gate says of the fake success with this key, if any release has it."""
-    holding = Assessment.objects.filter(
-        release__project=project, wording_keys__contains=wording_key
-    )
+def flagged_wording(assessments: QuerySet[Assessment], wording_key: str) -> str | None:
+    """What the gate says of the fake success with this key, if any of these has it."""
+    holding = assessments.filter(wording_keys__contains=wording_key)
     findings = (f for each in holding.iterator() for goal in each.goals for f in goal.findings)
     return next((each.message for each in findings if each.wording_key == wording_key), None)
 

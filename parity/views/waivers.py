@@ -102,9 +102,10 @@ def dismiss(
     """Dismisses the wording or, if it is dismissed already, takes that back."""
     release = find_release(project, version)
     standing = project.dismissals.filter(wording_key=wording_key, revoked_at=None).first()
-    finding = standing.finding if standing else dismissals.flagged_wording(project, wording_key)
+    flagged = dismissals.flagged_wording(release.assessments.all(), wording_key)
+    finding = standing.finding if standing else flagged
     if finding is None:
-        raise Http404("No fake success has that wording.")
+        raise Http404("No fake success in this release has that wording.")
     form = ReasonForm(posted(request))
     if standing and "undo" in request.GET:
         question = Question(
