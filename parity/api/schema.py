@@ -14,6 +14,7 @@ _ERRORS = {
     "403": "The token's scope or the member's role is too low.",
     "404": "No such thing in this project.",
     "429": "Too many requests. Retry-After gives the seconds to wait.",
+    "503": "The database is unavailable. Try again shortly.",
 }
 _ERRORS_OF_WRITES = {
     "409": "The stored state does not allow it.",
