@@ -56,8 +56,7 @@ def _special_arguments(project: Project) -> dict[str, dict[str, str]]:
     undecided = _uploaded(project, "undecided", summary(), "statistical")
     suspect = summary({DISCOVERY: {"details": "It timed out."}})
     flagged = _uploaded(project, "flagged", suspect, "no-regression")
-    findings = (each for goal in flagged.assessments.get().goals for each in goal.findings)
-    wording_key = next(each.wording_key for each in findings if each.wording_key)
+    wording_key = flagged.assessments.get().wording_keys
     grant = Grant("Known.", timezone.now() + timedelta(days=1))
     waiver = waive_goal(flagged, OPERATOR, "parity", grant)
     return {

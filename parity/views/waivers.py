@@ -102,8 +102,8 @@ def dismiss(
     """Dismisses the wording or, if it is dismissed already, takes that back."""
     release = find_release(project, version)
     standing = project.dismissals.filter(wording_key=wording_key, revoked_at=None).first()
-    flagged = dismissals.flagged_wording(release.assessments.all(), wording_key)
-    finding = standing.finding if standing else flagged
+    assessments = release.assessments.all()
+    finding = standing.finding if standing else dismissals.flagged_wording(assessments, wording_key)
     if finding is None:
         raise Http404("No fake success in this release has that wording.")
     form = ReasonForm(posted(request))

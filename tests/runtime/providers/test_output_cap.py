@@ -11,8 +11,8 @@ from tests.support.models import HELLO, complete, error_of
 TOO_HIGH = "max_tokens: 16000 > 4096, which is the maximum allowed number of output tokens for m"
 
 
-def refusal(message, status=400):
-    return Reply(status, {"error": {"type": "invalid_request_error", "message": message}})
+def refusal(message):
+    return Reply(400, {"error": {"type": "invalid_request_error", "message": message}})
 
 
 def reservations(server):
